@@ -1,0 +1,1 @@
+"""From dialogues to repaired coreference clusters (§3)."""

@@ -1,0 +1,106 @@
+"""The three repair steps of §3, and the three faults of Figure 2 that they answer."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable
+
+from corefsum.coref import words
+from corefsum.coref.clusters import Clusters, Span, group, label
+from corefsum.coref.rules import speaker_tags, speaker_words
+from corefsum.data.dialogue import Dialogue
+
+SEPARATORS = ("\n", ".", " #")
+STEPS = ("ensemble", "reassign", "merge")
+Predict = Callable[[Dialogue, str], Clusters]  # a resolver, given the turn separator to read with
+
+
+def resolve_and_repair(
+    predict: Predict, dialogue: Dialogue, steps: tuple[str, ...] = STEPS
+) -> Clusters:
+    clusters = ensemble(predict, dialogue, SEPARATORS if "ensemble" in steps else SEPARATORS[:1])
+    if "reassign" in steps:
+        clusters = reassign_speaker_words(dialogue, clusters)
+    if "merge" in steps:
+        clusters = merge_chains(dialogue, clusters)
+    return group(label(clusters))
+
+
+def ensemble(
+    predict: Predict, dialogue: Dialogue, separators: tuple[str, ...] = SEPARATORS
+) -> Clusters:
+    """Step 1: the first reading in which no cluster holds two speakers, else the least mixed."""
+    tags, readings = speaker_tags(dialogue), []
+    for separator in separators:
+        clusters = predict(dialogue, separator)
+        mixed = sum(len(_speakers_in(cluster, tags)) > 1 for cluster in clusters)
+        if not mixed:
+            return clusters
+        readings.append((mixed, clusters))
+    return min(readings, key=lambda reading: reading[0])[1]
+
+
+def reassign_speaker_words(dialogue: Dialogue, clusters: Clusters) -> Clusters:
+    """Step 2: move speaker words that are unlinked, or in another's cluster, to their speaker."""
+    speaker_of = speaker_words(dialogue)
+    labels: dict[Span, Hashable] = {}
+    cluster_of: dict[str, int] = {}  # each speaker's largest cluster
+    moved = dict(speaker_of)
+    for index, cluster in enumerate(sorted(group(label(clusters)), key=len, reverse=True)):
+        labels.update(dict.fromkeys(cluster, index))
+        if not (speakers := _speakers_in(cluster, speaker_of)):
+            continue
+        owner, *others = speakers
+        cluster_of.setdefault(owner, index)
+        for start, end in cluster:
+            is_you = dialogue.text[start:end].lower() in words.SECOND_PERSON
+            if speaker_of.get((start, end)) == owner:
+                del moved[start, end]
+            elif others and is_you and dialogue.speaker_at(start) == owner:
+                moved.setdefault((start, end), others[0])  # the owner's "you" is someone else
+    labels.update({span: cluster_of.get(speaker, speaker) for span, speaker in moved.items()})
+    return group(labels)
+
+
+def merge_chains(dialogue: Dialogue, clusters: Clusters) -> Clusters:
+    """Step 3: join the clusters of one speaker, and other clusters that share a name."""
+    speaker_of = speaker_words(dialogue)
+    clusters = group(label(clusters))
+    parent = list(range(len(clusters)))
+
+    def root(index: int) -> int:
+        while parent[index] != index:
+            parent[index] = parent[parent[index]]
+            index = parent[index]
+        return index
+
+    first_with: dict[tuple[str, str], int] = {}
+    for index, cluster in enumerate(clusters):
+        keys = [("speaker", owner) for owner in _speakers_in(cluster, speaker_of)[:1]]
+        mentions = (dialogue.text[start:end] for start, end in cluster)
+        for key in keys or [("name", mention) for mention in mentions if _is_name(mention)]:
+            parent[root(index)] = root(first_with.setdefault(key, index))
+    return group({span: root(index) for span, index in label(clusters).items()})
+
+
+def count_faults(dialogue: Dialogue, clusters: Clusters) -> dict[str, int]:
+    """Figure 2's faults, as far as the speaker words reveal them."""
+    speaker_of, labels = speaker_words(dialogue), label(clusters)
+    linkable = Counter(speaker_of.values())
+    speakers = [_speakers_in(cluster, speaker_of) for cluster in clusters]
+    clusters_owned = Counter(inside[0] for inside in speakers if inside)
+    return {
+        "unlinked speaker words": sum(
+            span not in labels and linkable[speaker] > 1 for span, speaker in speaker_of.items()
+        ),
+        "split speakers": sum(count > 1 for count in clusters_owned.values()),
+        "mixed clusters": sum(len(inside) > 1 for inside in speakers),
+    }
+
+
+def _speakers_in(cluster: list[Span], speaker_of: dict[Span, str]) -> list[str]:
+    """The most mentioned comes first, and owns the cluster."""
+    counts = Counter(speaker_of[span] for span in cluster if span in speaker_of)
+    return [speaker for speaker, _ in counts.most_common()]
+
+
+def _is_name(mention: str) -> bool:
+    return mention.istitle() and mention.lower() not in words.PRONOUNS | words.FUNCTION_WORDS

@@ -1,0 +1,84 @@
+"""What the turn structure alone says about who is meant."""
+
+import re
+from collections import defaultdict
+
+from corefsum.coref import words
+from corefsum.coref.clusters import Clusters, Span, group
+from corefsum.data.dialogue import Dialogue
+
+# "Will you come?" and "May I?" name nobody, whoever is in the chat.
+MODAL_QUESTION = re.compile(r"(Will|May) (I|you|u|he|she|it|we|they|do|be|the)\b")
+
+
+def speaker_tags(dialogue: Dialogue) -> dict[Span, str]:
+    starts = zip(dialogue.turn_starts, dialogue.turns, strict=True)
+    return {(start, start + len(turn.speaker)): turn.speaker for start, turn in starts}
+
+
+def utterance_words(dialogue: Dialogue) -> list[tuple[int, re.Match[str]]]:
+    """Each word outside the speaker tags, with the index of its turn."""
+    return [
+        (index, word)
+        for index, (_, tag_end) in enumerate(speaker_tags(dialogue))
+        for word in words.WORD.finditer(
+            dialogue.text, tag_end, tag_end + len(": ") + len(dialogue.turns[index].text)
+        )
+    ]
+
+
+def speaker_words(dialogue: Dialogue) -> dict[Span, str]:
+    """Mentions that surely mean a speaker: the tags, I/me/my, and the speakers' names."""
+    found, names, text, name_end = speaker_tags(dialogue), _names(dialogue), dialogue.text, 0
+    for turn, word in utterance_words(dialogue):
+        start = word.start()
+        if start < name_end:
+            continue
+        if word[0].lower() in words.FIRST_PERSON:
+            found[word.span()] = dialogue.turns[turn].speaker
+        elif not MODAL_QUESTION.match(text, start):
+            for name, speaker in names.get(word[0], ()):
+                end = start + len(name)
+                if text.startswith(name, start) and not text[end : end + 1].isalnum():
+                    found[start, end], name_end = speaker, end
+                    break
+    return found
+
+
+def _names(dialogue: Dialogue) -> dict[str, list[tuple[str, str]]]:
+    """By first word: each name that only one speaker has, with that speaker, longest first."""
+    bearers = defaultdict(set)
+    for speaker in dialogue.speakers:
+        for name in (speaker, speaker.split()[0]):
+            if len(name) > 1 and (name == speaker or name.lower().strip(".") not in words.TITLES):
+                bearers[name].add(speaker)
+                bearers[name[0].upper() + name[1:]].add(speaker)
+    names = defaultdict(list)
+    for name in sorted(bearers, key=len, reverse=True):
+        first = words.WORD.match(name)
+        if first and len(bearers[name]) == 1 and name.lower() not in words.DETERMINERS:
+            names[first[0]].append((name, *bearers[name]))
+    return names
+
+
+def other_speakers(speakers: list[str]) -> list[str | None]:
+    """For each turn, who last spoke before it, other than its own speaker."""
+    others: list[str | None] = []
+    for index, speaker in enumerate(speakers):
+        if index == 0:
+            others.append(None)
+        else:
+            others.append(others[-1] if speakers[index - 1] == speaker else speakers[index - 1])
+    return others
+
+
+def resolve_by_rules(dialogue: Dialogue) -> Clusters:
+    """Speaker words go to their speaker, and "you" to the last other speaker."""
+    labels = speaker_words(dialogue)
+    addressees = other_speakers([turn.speaker for turn in dialogue.turns])
+    second_speaker = next(iter(dialogue.speakers[1:]), None)  # whom the opening turns address
+    for turn, word in utterance_words(dialogue):
+        addressee = addressees[turn] or second_speaker
+        if addressee and word[0].lower() in words.SECOND_PERSON:
+            labels.setdefault(word.span(), addressee)
+    return group(labels)

@@ -1,0 +1,119 @@
+"""Train the antecedent scorer. `make resolver` runs this, and rewrites the packaged weights."""
+
+import random
+from collections.abc import Hashable
+from typing import NamedTuple
+
+import torch
+from safetensors.torch import save_file
+from torch import Tensor
+
+from corefsum.coref import friends, words
+from corefsum.coref.agreement import against_gold, against_links
+from corefsum.coref.clusters import Clusters, label
+from corefsum.coref.features import Window, windows
+from corefsum.coref.mentions import PHRASE, Mention
+from corefsum.coref.released import released_clusters
+from corefsum.coref.repair import resolve_and_repair
+from corefsum.coref.scorer import LINK_THRESHOLD, WEIGHTS, AntecedentScorer, decode
+from corefsum.data.corpora import samsum
+from corefsum.data.dialogue import Dialogue
+from corefsum.messages import notice, progress
+from corefsum.storage import replacing
+
+HELD_BACK = 118  # the last of the 818 validation dialogues, kept for tuning
+EPOCHS, WINDOWS_A_STEP, LEARNING_RATE, SEED = 8, 4, 3e-3, 0
+
+
+class Example(NamedTuple):
+    window: Window
+    right: Tensor  # (mentions, mentions): the right antecedents, or the diagonal for none
+    labelled: Tensor  # (mentions,): whose answer is known
+
+
+def read(dialogue: Dialogue) -> list[Window]:
+    """Half precision lets the features of every dialogue stay in memory."""
+    return [
+        window._replace(states=window.states.half(), attention=window.attention.half())
+        for window in windows(dialogue)
+    ]
+
+
+def example(window: Window, entities: list[Hashable | None], all_labelled: bool) -> Example:
+    codes = torch.tensor([-1 if e is None else entities.index(e) for e in entities])
+    i, j = window.pairs
+    right = torch.zeros(len(codes), len(codes), dtype=torch.bool)
+    right[i, j] = (codes[i] == codes[j]) & (codes[i] >= 0)
+    return Example(window, right | torch.diag(~right.any(dim=1)), (codes >= 0) | all_labelled)
+
+
+def link_examples(dialogue: Dialogue, links: Clusters, read: list[Window]) -> list[Example]:
+    chain_at = {start: chain for (start, _), chain in label(links).items()}
+
+    def chain(mention: Mention) -> int | None:
+        """The authors mark a two-word phrase at its article, and others also at their end."""
+        start, head = mention.span[0], mention.head[0]
+        opening = dialogue.text[start:head].lower().split()
+        if mention.kind == PHRASE and len(opening) == 1 and opening[0] not in words.POSSESSIVES:
+            return chain_at.get(head, chain_at.get(start))
+        return chain_at.get(head)
+
+    return [example(window, list(map(chain, window.mentions)), True) for window in read]
+
+
+def scene_examples(scene: friends.Scene, read: list[Window]) -> list[Example]:
+    """Only people are labelled in Friends, so other mentions teach nothing."""
+    person_at = {start: person for (start, _), person in scene.people.items()}
+    return [example(w, [person_at.get(m.head[0]) for m in w.mentions], False) for w in read]
+
+
+def fit(examples: list[Example]) -> AntecedentScorer:
+    """Maximise the total probability of each mention's right antecedents."""
+    torch.manual_seed(SEED)
+    scorer, shuffler = AntecedentScorer(), random.Random(SEED)
+    order = [e for _ in range(EPOCHS) for e in shuffler.sample(examples, len(examples))]
+    starts = range(0, len(order), WINDOWS_A_STEP)
+    optimizer = torch.optim.AdamW(scorer.parameters(), weight_decay=0.1, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimizer, LEARNING_RATE, total_steps=len(starts), pct_start=0.1
+    )
+    for start in progress(starts, "training the scorer"):
+        for window, right, labelled in order[start : start + WINDOWS_A_STEP]:
+            likelihood = scorer(window).masked_fill(~right, -torch.inf).logsumexp(dim=1)
+            (-likelihood[labelled].sum()).backward()
+        torch.nn.utils.clip_grad_norm_(scorer.parameters(), 1.0)
+        optimizer.step()
+        schedule.step()
+        optimizer.zero_grad()
+    return scorer.eval()
+
+
+def main() -> None:
+    dialogues = samsum()["validation"]
+    links = [released_clusters(dialogue, ("val",)) or [] for dialogue in dialogues]
+    training_scenes = friends.scenes(friends.TRAINING_EPISODES, whole=True)
+    tuning_scenes = friends.scenes(friends.TUNING_EPISODES, whole=True)
+    everything = dialogues + [scene.dialogue for scene in training_scenes + tuning_scenes]
+    features = {dialogue.id: read(dialogue) for dialogue in progress(everything, "reading")}
+
+    examples = []
+    for dialogue, clusters in zip(dialogues[:-HELD_BACK], links, strict=False):
+        examples += link_examples(dialogue, clusters, features[dialogue.id])
+    for scene in training_scenes:
+        examples += scene_examples(scene, features[scene.dialogue.id])
+    scorer = fit(examples)
+    with replacing(WEIGHTS) as scratch:
+        save_file(scorer.state_dict(), scratch)
+
+    def resolve(dialogue: Dialogue) -> Clusters:
+        clusters = decode(scorer, features[dialogue.id], LINK_THRESHOLD)
+        return resolve_and_repair(lambda *_: clusters, dialogue)
+
+    held_back = dialogues[-HELD_BACK:]
+    on_links = against_links(held_back, list(map(resolve, held_back)), links[-HELD_BACK:])
+    on_gold = against_gold(tuning_scenes, [resolve(scene.dialogue) for scene in tuning_scenes])
+    notice(f"Held-back links: {on_links}\nTuning episode: {on_gold}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,49 @@
+"""SAMSum, and the dialogues that ship with the package."""
+
+import json
+import tempfile
+from functools import cache
+from pathlib import Path
+
+import py7zr
+
+from corefsum.data.dialogue import Dialogue
+from corefsum.data.downloads import fetch
+from corefsum.data.transcript import parse_turns
+
+SPLITS = ("train", "validation", "test")
+Corpus = dict[str, list[Dialogue]]
+
+
+@cache
+def samsum() -> Corpus:
+    """Every dialogue of the official archive, the one with no turns included."""
+    with tempfile.TemporaryDirectory() as folder:
+        with py7zr.SevenZipFile(fetch("samsum/corpus.7z")) as archive:
+            archive.extractall(folder)
+        files = [Path(folder, name) for name in ("train.json", "val.json", "test.json")]
+        return {
+            split: [_samsum_dialogue(**row) for row in json.loads(file.read_bytes())]
+            for split, file in zip(SPLITS, files, strict=True)
+        }
+
+
+def _samsum_dialogue(id: str, dialogue: str, summary: str) -> Dialogue:
+    return Dialogue(id, parse_turns(dialogue, f"SAMSum {id}") if dialogue else (), summary.strip())
+
+
+@cache
+def bundled() -> Corpus:
+    """Short model-written dialogues with summaries, for the demo and the tests."""
+    corpus: Corpus = {split: [] for split in SPLITS}
+    text = Path(__file__).with_name("bundled.txt").read_text(encoding="utf-8")
+    for block in text.strip().split("\n\n")[1:]:
+        heading, *lines, summary = block.splitlines()
+        split, name = heading.split()
+        corpus[split].append(Dialogue(name, parse_turns("\n".join(lines), name), summary))
+    return corpus
+
+
+def running_example() -> Dialogue:
+    """The dialogue that every notebook follows. No model trains on it."""
+    return bundled()["test"][0]

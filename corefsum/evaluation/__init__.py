@@ -1,0 +1,1 @@
+"""Measures of summaries (§6, §7)."""

@@ -1,0 +1,25 @@
+"""What the library tells its user. Everything here goes to standard error."""
+
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+
+class CorefsumError(Exception):
+    """A problem that the user can mend. Its message is one line that names the cause."""
+
+
+def notice(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def progress(items: Iterable[Any] | None, label: str, **options: Any) -> Any:
+    """A bar with the time left, which short jobs never show."""
+    from tqdm import tqdm
+
+    interval = 0.5 if sys.stderr.isatty() else 10  # logs and notebooks keep every redraw
+    return tqdm(items, desc=label, delay=2, mininterval=interval, maxinterval=60, **options)
+
+
+def first_line(error: BaseException) -> str:
+    return (str(error).strip() or type(error).__name__).splitlines()[0]

@@ -1,0 +1,71 @@
+"""Where files live, and how they are written so that a crash leaves the old one whole."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from corefsum.messages import CorefsumError
+
+FORMAT_VERSION = 1
+
+
+def home() -> Path:
+    """The folder that holds `results/` and `runs/`."""
+    if chosen := os.environ.get("COREFSUM_HOME"):
+        return Path(chosen).resolve()
+    here = Path.cwd()
+    return here.parent if here.name == "notebooks" else here
+
+
+def cache_folder() -> Path:
+    """The folder for downloads and cached clusters."""
+    import pooch
+
+    folder = Path(os.environ.get("COREFSUM_CACHE") or pooch.os_cache("corefsum"))
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path, which takes the place of `path` only once it is on disk."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f"{path.name}.{os.getpid()}.partial")
+    try:
+        yield scratch
+        with scratch.open("rb+") as written:
+            os.fsync(written.fileno())
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(text.encode())
+
+
+def write_json(path: Path, content: dict[str, Any]) -> None:
+    stamped = {"format_version": FORMAT_VERSION, **content}
+    write_text(path, json.dumps(stamped, indent=1, ensure_ascii=False, allow_nan=False) + "\n")
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    try:
+        content = json.loads(path.read_text(encoding="utf-8-sig"))
+    except ValueError as error:
+        raise CorefsumError(f"{path} is damaged: {error}") from None
+    version = content.pop("format_version", None) if isinstance(content, dict) else None
+    if version != FORMAT_VERSION:
+        raise CorefsumError(
+            f"{path} has format version {version}; this corefsum reads {FORMAT_VERSION}"
+        )
+    return content
+
+
+def digest(content: Any) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()

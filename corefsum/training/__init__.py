@@ -1,0 +1,1 @@
+"""From a model to a run record (§5)."""
