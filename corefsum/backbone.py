@@ -2,15 +2,18 @@
 
 from bisect import bisect_right
 from functools import cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from transformers import AutoTokenizer, BartForConditionalGeneration
+import pooch
+import torch
+from transformers import AutoConfig, AutoTokenizer, BartForConditionalGeneration
 
 from corefsum.messages import CorefsumError, first_line
+from corefsum.storage import digest
 
 BART_BASE = "facebook/bart-base"
 REVISIONS = {BART_BASE: "aadd2ab0ae0c8268c7c9693540e9904811f36177"}
-INPUT_FORMAT = 1  # of `tokenize`; a change voids every run and checkpoint
 
 
 class Tokens(NamedTuple):
@@ -46,16 +49,31 @@ def tokenize(tokenizer: Any, text: str, separator: str = "\n") -> Tokens:
     return tokens
 
 
-@cache
-def load_tokenizer(name: str = BART_BASE) -> Any:
+def read_tokenizer(name: str = BART_BASE) -> Any:
     return _pretrained(AutoTokenizer, name)
 
 
-def load_bart(name: str = BART_BASE, attention: str = "sdpa") -> Any:
-    """Only `eager` attention returns its weights; `sdpa` is the fused kind."""
+load_tokenizer = cache(read_tokenizer)
+
+
+def load_bart(name: str = BART_BASE, attention: str | None = None, **options: Any) -> Any:
+    """Fused attention on a GPU. Only `eager`, which a CPU gets, returns attention weights."""
+    attention = attention or ("sdpa" if torch.cuda.is_available() else "eager")
     return _pretrained(
-        BartForConditionalGeneration, name, attn_implementation=attention, dtype="float32"
+        BartForConditionalGeneration,
+        name,
+        attn_implementation=attention,
+        dtype="float32",
+        **options,
     )
+
+
+def backbone_revision(name: str) -> str:
+    """The hub's commit, or for a folder a hash of its files."""
+    if Path(name).is_dir():
+        files = sorted(path for path in Path(name).iterdir() if path.is_file())
+        return digest([pooch.file_hash(str(path)) for path in files])
+    return REVISIONS.get(name) or _pretrained(AutoConfig, name)._commit_hash
 
 
 def _pretrained(kind: Any, name: str, **options: Any) -> Any:

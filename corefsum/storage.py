@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from corefsum.messages import CorefsumError
+from corefsum.messages import CorefsumError, first_line
 
 FORMAT_VERSION = 1
 
@@ -31,6 +31,19 @@ def cache_folder() -> Path:
 
 
 @contextmanager
+def naming_write_errors(path: Path) -> Iterator[None]:
+    """Turn a full disk or a refused write into a message."""
+    from safetensors import SafetensorError
+
+    try:
+        yield
+    except (OSError, SafetensorError) as error:
+        raise CorefsumError(
+            f"Could not write {path} ({first_line(error)}); what was saved before is intact"
+        ) from None
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path, which takes the place of `path` only once it is on disk."""
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -45,7 +58,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_text(path: Path, text: str) -> None:
-    with replacing(path) as scratch:
+    with naming_write_errors(path), replacing(path) as scratch:
         scratch.write_bytes(text.encode())
 
 

@@ -1,7 +1,7 @@
 """What the turn structure alone says about who is meant."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from corefsum.coref import words
 from corefsum.coref.clusters import Clusters, Span, group
@@ -9,6 +9,7 @@ from corefsum.data.dialogue import Dialogue
 
 # "Will you come?" and "May I?" name nobody, whoever is in the chat.
 MODAL_QUESTION = re.compile(r"(Will|May) (I|you|u|he|she|it|we|they|do|be|the)\b")
+POSSESSIVE = re.compile(f"^({'|'.join(sorted(words.POSSESSIVES))}) ", re.IGNORECASE)
 
 
 def speaker_tags(dialogue: Dialogue) -> dict[Span, str]:
@@ -82,3 +83,13 @@ def resolve_by_rules(dialogue: Dialogue) -> Clusters:
         if addressee and word[0].lower() in words.SECOND_PERSON:
             labels.setdefault(word.span(), addressee)
     return group(labels)
+
+
+def name_of(dialogue: Dialogue, cluster: list[Span], speaker_of: dict[Span, str]) -> str | None:
+    """What to call a cluster: its speaker, else a name in it, else its first phrase."""
+    if speakers := Counter(speaker_of[span] for span in cluster if span in speaker_of):
+        return speakers.most_common(1)[0][0]
+    mentions = [dialogue.text[start:end] for start, end in cluster]
+    # "my brother" would be another man in another speaker's turn, so it becomes "brother".
+    phrases = [POSSESSIVE.sub("", m) for m in mentions if m.lower() not in words.PRONOUNS]
+    return next((phrase for phrase in phrases if phrase.istitle()), next(iter(phrases), None))

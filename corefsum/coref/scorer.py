@@ -16,7 +16,7 @@ from corefsum.data.dialogue import Dialogue
 
 WEIGHTS = Path(__file__).with_name("scorer.safetensors")
 STATE_SIZE, ATTENTION_SIZE, WIDTH = 768 * len(LAYERS), 2 * 72, 96
-LINK_THRESHOLD = 0.5  # a mention is linked when "no antecedent" is less likely than this
+LINK_THRESHOLD = 0.4  # a mention is linked when "no antecedent" is less likely than this
 
 
 class AntecedentScorer(nn.Module):
@@ -50,7 +50,9 @@ class AntecedentScorer(nn.Module):
 
 
 @torch.no_grad()
-def decode(scorer: nn.Module, read: Iterable[Window], threshold: float = LINK_THRESHOLD) -> Clusters:
+def decode(
+    scorer: nn.Module, read: Iterable[Window], threshold: float = LINK_THRESHOLD
+) -> Clusters:
     """Each mention joins the cluster whose members together are its likeliest antecedent."""
     cluster_of: dict[Mention, int] = {}
     for window in read:
@@ -63,7 +65,9 @@ def decode(scorer: nn.Module, read: Iterable[Window], threshold: float = LINK_TH
             linked = row[index] < threshold
             best = max(support, key=support.__getitem__) if linked else len(cluster_of)
             cluster_of[window.mentions[index]] = best
-    return group({mention.span: cluster for mention, cluster in cluster_of.items()})
+    # "that" and "that band" in one cluster are one mention, so the longer replaces the shorter.
+    spans = {(m.span[0], cluster_of[m]): m.span for m in sorted(cluster_of, key=lambda m: m.span)}
+    return group({span: cluster for (_, cluster), span in spans.items()})
 
 
 @cache

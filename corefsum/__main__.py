@@ -1,0 +1,3 @@
+from corefsum.cli import main
+
+main()

@@ -1,0 +1,76 @@
+"""A dialogue's clusters in colour, for Jupyter and the terminal. Users' text stays text."""
+
+import html
+import re
+from collections.abc import Iterator
+
+from corefsum.coref import words
+from corefsum.coref.clusters import Clusters, label
+from corefsum.coref.rules import name_of, speaker_words
+from corefsum.data.dialogue import Dialogue
+
+# Paul Tol's light scheme, made for black text and for colour blindness. Since colours repeat and
+# print grey, each mention also bears its cluster's number.
+PALETTE = ("#77AADD", "#EEDD88", "#EE8866", "#44BB99", "#FFAABB", "#99DDFF", "#BBCC33", "#DDDDDD")
+CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+Piece = tuple[str, int | None]  # a stretch of text, and its cluster
+
+
+def colour(cluster: int) -> str:
+    return PALETTE[cluster % len(PALETTE)]
+
+
+def pieces(text: str, clusters: Clusters) -> Iterator[Piece]:
+    """Where mentions overlap, the first and shortest shows whole, and the other shows its rest."""
+    position = 0
+    for (start, end), cluster in sorted(label(clusters).items()):
+        if end > position:
+            start = max(start, position)
+            start += text.startswith(" ", start)
+            yield from ((text[position:start], None), (text[start:end], cluster))
+            position = end
+    yield text[position:], None
+
+
+def people_in(summary: str, dialogue: Dialogue, clusters: Clusters) -> Clusters:
+    """The names in a summary, in the places that their clusters have in the dialogue's list."""
+    speaker_of = speaker_words(dialogue)
+    names = [name_of(dialogue, cluster, speaker_of) or "" for cluster in clusters]
+    named = set(names)
+    names += [speaker for speaker in dialogue.speakers if speaker not in named]
+    speakers, found = set(dialogue.speakers), []
+    for name in names:
+        is_person = name in speakers or (name.istitle() and name.lower() not in words.PRONOUNS)
+        pattern = rf"(?<!\w){re.escape(name)}(?!\w)"
+        matches = re.finditer(pattern, summary) if is_person and name in summary else ()
+        found.append([match.span() for match in matches])
+    return found
+
+
+def escape(text: str) -> str:
+    """Jupyter typesets `$…$` even in HTML output, unless the signs sit in separate elements."""
+    return re.sub(r"[$\\]", r"<span>\g<0></span>", html.escape(text))
+
+
+def as_html(text: str, clusters: Clusters) -> str:
+    body = "".join(
+        escape(piece)
+        if cluster is None
+        else f'<span style="background:{colour(cluster)};color:#000;border-radius:3px;'
+        f'padding:0 2px">{escape(piece)}<sub>{cluster + 1}</sub></span>'
+        for piece, cluster in pieces(text, clusters)
+    )
+    style = "white-space:pre-wrap;line-height:1.8;text-align:left"
+    return f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{body}</div>'
+
+
+def as_terminal(text: str, clusters: Clusters, in_colour: bool) -> str:
+    def shown(piece: str, cluster: int | None) -> str:
+        piece = CONTROL.sub(lambda control: repr(control[0])[1:-1], piece)
+        if cluster is None:
+            return piece
+        marked = f"[{piece}]{cluster + 1}"
+        red, green, blue = bytes.fromhex(colour(cluster)[1:])
+        return f"\x1b[30;48;2;{red};{green};{blue}m{marked}\x1b[0m" if in_colour else marked
+
+    return "".join(shown(*piece) for piece in pieces(text, clusters))

@@ -1,0 +1,96 @@
+"""One way in to every resolver: dialogues in, repaired character spans out."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from corefsum.coref.cache import cached
+from corefsum.coref.clusters import Clusters
+from corefsum.coref.repair import STEPS, Predict, resolve_and_repair
+from corefsum.coref.rules import resolve_by_rules
+from corefsum.data.dialogue import Dialogue
+from corefsum.messages import CorefsumError, notice, progress
+
+# Raise a number when that resolver's answers change: cached clusters and runs then go stale.
+VERSIONS = {"default": 1, "rules": 1, "allennlp": 1, "released": 1}
+SMALLEST_CORPUS = 3  # fewer dialogues than this may truly have no clusters
+
+
+class Resolved(NamedTuple):
+    clusters: list[Clusters]
+    unaligned: int = 0  # dialogues that `released` passed on to the default resolver
+
+
+def resolver_version(name: str) -> str:
+    if name not in VERSIONS:
+        raise CorefsumError(f"Unknown resolver {name!r}; choose from {', '.join(VERSIONS)}")
+    version = f"{name}-{VERSIONS[name]}"
+    if name in ("default", "released"):
+        weights = Path(__file__).with_name("scorer.safetensors").read_bytes()
+        version += f"-{hashlib.sha256(weights).hexdigest()[:12]}"
+    return version
+
+
+def resolve_all(
+    dialogues: Sequence[Dialogue], resolver: str = "default", repair: tuple[str, ...] = STEPS
+) -> Resolved:
+    if unknown := set(repair) - set(STEPS):
+        raise CorefsumError(f"Unknown repair step {min(unknown)!r}; choose from {', '.join(STEPS)}")
+    if resolver == "released":
+        return _released(dialogues, repair)
+    found_any = False
+
+    def watched(dialogue: Dialogue, separator: str) -> Clusters:
+        nonlocal found_any
+        clusters = predict(dialogue, separator)
+        found_any = found_any or bool(clusters)
+        return clusters
+
+    with _predictor(resolver) as predict:
+        resolved = [
+            resolve_and_repair(watched, dialogue, repair)
+            for dialogue in progress(dialogues, "resolving")
+        ]
+    # Checked before repair, which would hide the failure behind the speakers' clusters.
+    if resolver == "allennlp" and not found_any and len(dialogues) >= SMALLEST_CORPUS:
+        raise CorefsumError(
+            f"AllenNLP found no cluster in {len(dialogues)} dialogues; "
+            "its tokenizer files may not belong to its archive"
+        )
+    return Resolved(resolved)
+
+
+@contextmanager
+def _predictor(name: str) -> Iterator[Predict]:
+    version = resolver_version(name)
+    if name == "rules":
+        yield lambda dialogue, _: resolve_by_rules(dialogue)
+    elif name == "allennlp":
+        from corefsum.coref.spanbert import SpanBert
+
+        with closing(SpanBert()) as spanbert, cached(spanbert, version) as predict:
+            yield predict
+    else:
+        with cached(_by_scorer, version) as predict:
+            yield predict
+
+
+def _by_scorer(dialogue: Dialogue, separator: str) -> Clusters:
+    from corefsum.coref.scorer import resolve_by_scorer  # a cached answer needs no torch
+
+    return resolve_by_scorer(dialogue, separator)
+
+
+def _released(dialogues: Sequence[Dialogue], repair: tuple[str, ...]) -> Resolved:
+    from corefsum.coref.released import released_clusters
+
+    if set(repair) != set(STEPS):
+        raise CorefsumError("The authors released their links only after repair")
+    aligned = [released_clusters(dialogue) for dialogue in progress(dialogues, "aligning")]
+    missing = [d for d, clusters in zip(dialogues, aligned, strict=True) if clusters is None]
+    if missing:
+        notice(f"{len(missing)} dialogue(s) have no released links; the default resolver took them")
+    stand_ins = iter(resolve_all(missing).clusters)
+    return Resolved([next(stand_ins) if c is None else c for c in aligned], len(missing))

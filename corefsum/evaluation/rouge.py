@@ -1,0 +1,80 @@
+"""ROUGE by the two packages whose figures papers print, and summary length."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from importlib.metadata import distribution, version
+from statistics import fmean
+from typing import Any
+
+from nltk.stem import PorterStemmer
+from nltk.tokenize import NLTKWordTokenizer, PunktSentenceTokenizer
+from rouge_score.rouge_scorer import RougeScorer
+
+METRICS = ("rouge1", "rouge2", "rougeL")
+SCORERS = ("rouge-score", "py-rouge")
+WEIGHT_FACTOR = 1.2
+Scores = dict[str, dict[str, float]]  # metric, then "f", "p" or "r", from 0 to 100
+
+
+class PyRougeWords:
+    """py-rouge's tokens. Importing it needs pkg_resources and NLTK data, so only its table of
+    irregular forms is read from the installed package."""
+
+    def __init__(self) -> None:
+        self.stem = cache(PorterStemmer(PorterStemmer.ORIGINAL_ALGORITHM).stem)
+        self.irregular: dict[str, str] = {}
+        for name in ("wordnet_key_value.txt", "wordnet_key_value_special_cases.txt"):
+            table = distribution("py-rouge").locate_file(f"rouge/{name}").read_text("utf-8")
+            self.irregular.update(line.split("|") for line in table.split())
+
+    def tokenize(self, text: str) -> list[str]:
+        plain = re.sub("[^a-z0-9]", " ", text.lower()).replace("cannot", "_cannot_")
+        words = [word.replace("_", "") for word in NLTKWordTokenizer().tokenize(plain)]
+        return [self.irregular.get(w) or self.stem(w) if len(w) > 3 else w for w in words]
+
+
+@cache
+def _scorer(name: str) -> RougeScorer:
+    if name == "rouge-score":
+        return RougeScorer(METRICS, use_stemmer=True)
+    # py-rouge takes each line as a sentence, as rougeLsum does.
+    return RougeScorer(["rouge1", "rouge2", "rougeLsum"], tokenizer=PyRougeWords())
+
+
+def score_one(prediction: str, reference: str, scorer: str = "rouge-score") -> Scores:
+    scores = {}
+    for metric, (p, r, _) in _scorer(scorer).score(reference, prediction).items():
+        if metric == "rougeLsum":  # py-rouge applies ROUGE-W's exponent to ROUGE-L too
+            metric, p, r = "rougeL", p ** (1 / WEIGHT_FACTOR), r ** (1 / WEIGHT_FACTOR)
+        scores[metric] = {"f": 200 * p * r / (p + r) if p else 0.0, "p": 100 * p, "r": 100 * r}
+    return scores
+
+
+def mean_scores(scores: Sequence[Scores]) -> Scores:
+    return {m: {part: fmean(one[m][part] for one in scores) for part in "fpr"} for m in METRICS}
+
+
+def signature(scorer: str) -> str:
+    options = {
+        "rouge-score": "stem:porter|rougeL:whole-text",
+        "py-rouge": f"stem:porter+wordnet|alpha:0.5|weight_factor:{WEIGHT_FACTOR}|by:corefsum",
+    }
+    return f"{scorer}:{version(scorer)}|{options[scorer]}|average:mean"
+
+
+def score_all(predictions: Sequence[str], references: Sequence[str]) -> dict[str, dict[str, Any]]:
+    pairs = list(zip(predictions, references, strict=True))
+    return {
+        scorer: {
+            "signature": signature(scorer),
+            **mean_scores([score_one(*pair, scorer) for pair in pairs]),
+        }
+        for scorer in SCORERS
+    }
+
+
+def count_words(text: str) -> int:
+    """The paper's "words", which include punctuation."""
+    sentences = PunktSentenceTokenizer().tokenize(text)
+    return sum(len(NLTKWordTokenizer().tokenize(sentence)) for sentence in sentences)

@@ -1,0 +1,69 @@
+"""The device, and the precision that is fast on it."""
+
+import os
+import platform
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from corefsum.messages import CorefsumError
+
+DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+
+
+def device_type() -> str:
+    return "cuda" if torch.cuda.is_available() else "cpu"
+
+
+def fastest_precision() -> str:
+    """bf16 only where the hardware has it: emulated, it is slower than fp32."""
+    if torch.cuda.is_available():
+        return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
+    return "bf16" if re.search(r"\b(avx512_bf16|amx_bf16)\b", _cpu_info()) else "fp32"
+
+
+def autocast(precision: str) -> Any:
+    dtype = None if precision == "fp32" else DTYPES[precision]
+    return torch.autocast(device_type(), dtype, enabled=dtype is not None)
+
+
+@contextmanager
+def naming_memory_errors() -> Iterator[None]:
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        exhausted = isinstance(error, MemoryError | torch.OutOfMemoryError)
+        if not exhausted and not re.search("allocate memory|bad_alloc", str(error)):
+            raise
+        raise CorefsumError(
+            "Out of memory. Lower the setting batch_tokens and run again: the run resumes"
+        ) from None
+
+
+def describe_hardware() -> dict[str, Any]:
+    processor = re.search(r"model name\s*: (.*)", _cpu_info())
+    return {
+        "cpu": processor[1] if processor else platform.machine(),
+        "cores": os.cpu_count(),
+        "threads": torch.get_num_threads(),
+        "gpu": torch.cuda.get_device_name() if torch.cuda.is_available() else None,
+    }
+
+
+def peak_memory_gb() -> dict[str, float]:
+    import resource
+
+    unit = 1 if platform.system() == "Darwin" else 1024
+    peaks = {"cpu": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit}
+    if torch.cuda.is_available():
+        peaks["gpu"] = torch.cuda.max_memory_reserved()
+    return {device: round(peak / 1e9, 2) for device, peak in peaks.items()}
+
+
+def _cpu_info() -> str:
+    path = Path("/proc/cpuinfo")
+    return path.read_text() if path.exists() else ""

@@ -1,0 +1,92 @@
+"""Summaries of chats of any length, from a checkpoint alone."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from corefsum.backbone import tokenize
+from corefsum.coref.clusters import Clusters
+from corefsum.data.dialogue import Dialogue, Turn
+from corefsum.messages import CorefsumError, notice, progress
+from corefsum.model.batching import within_budget
+from corefsum.model.checkpoint import load_checkpoint
+from corefsum.model.hardware import autocast, device_type, fastest_precision
+from corefsum.model.summarizer import Example, Summarizer, clusters_for
+
+BATCH_SIZE, BATCH_TOKENS = 8, 2048
+DIALOGUES_AT_ONCE = 64  # enough to sort into even batches, few enough to print results early
+
+
+def summarize_in_parts(
+    dialogues: Sequence[Dialogue], folder: Path
+) -> Iterator[tuple[Dialogue, tuple[str, ...], Clusters]]:
+    model = load_checkpoint(folder).to(device_type())
+    if model.recipe.resolver == "released" and model.fusion.uses_links:
+        notice(
+            "This model learned from the authors' links; the default resolver stands in for them"
+        )
+    for start in range(0, len(dialogues), DIALOGUES_AT_ONCE):
+        group = dialogues[start : start + DIALOGUES_AT_ONCE]
+        parts = [list(fitting_parts(model, dialogue)) for dialogue in group]
+        for dialogue, own in zip(group, parts, strict=True):
+            if len(own) > 1:
+                notice(f"Dialogue {dialogue.id} is too long to read at once: {len(own)} parts")
+        written = iter(_generate(model, [example for own in parts for _, example, _ in own]))
+        for dialogue, own in zip(group, parts, strict=True):
+            yield dialogue, tuple(islice(written, len(own))), own[0][2] if len(own) == 1 else []
+
+
+def _generate(model: Summarizer, examples: list[Example]) -> list[str]:
+    lengths = [len(example.ids) for example in examples]
+    written: dict[int, str] = {}
+    batches = within_budget(range(len(examples)), lengths, BATCH_TOKENS, BATCH_SIZE)
+    for batch in progress(batches, "summarizing"):
+        with autocast(fastest_precision()):
+            written.update(zip(batch, model.generate([examples[i] for i in batch]), strict=True))
+    return [written[index] for index in range(len(examples))]
+
+
+def fitting_parts(
+    model: Summarizer, dialogue: Dialogue, budget: int | None = None
+) -> Iterator[tuple[Dialogue, Example, Clusters]]:
+    """Consecutive parts that together hold all of the dialogue, none of them cut by the model."""
+    recipe = model.recipe
+    budget = budget or recipe.source_tokens - 2
+    resolver = "default" if recipe.resolver == "released" else recipe.resolver
+    parts = list(_pack(model, dialogue, budget))
+    resolved = clusters_for(recipe.variant, resolver, parts).clusters
+    for part, clusters in zip(parts, resolved, strict=True):
+        example = model.example(part, clusters)
+        if example.source_cut:  # the variant lengthened the text
+            yield from fitting_parts(model, part, budget * 2 // 3)
+        else:
+            yield part, example, clusters
+
+
+def _pack(model: Summarizer, dialogue: Dialogue, budget: int) -> Iterator[Dialogue]:
+    turns: list[Turn] = []
+    used = 0
+    for whole in dialogue.turns:
+        for turn, size in _split_turn(model, whole, budget):
+            if turns and used + size > budget:
+                yield Dialogue(dialogue.id, tuple(turns))
+                turns, used = [], 0
+            turns.append(turn)
+            used += size + 1  # and the separator
+    yield Dialogue(dialogue.id, tuple(turns))
+
+
+def _split_turn(model: Summarizer, turn: Turn, budget: int) -> Iterator[tuple[Turn, int]]:
+    """Halve a huge turn, at a space if it has one, until each piece fits."""
+    speaker, text = turn
+    hopeless = len(text) > 20 * budget  # not tokenizing these keeps the work linear
+    size = budget + 1 if hopeless else len(tokenize(model.tokenizer, f"{speaker}: {text}").ids)
+    if size <= budget:
+        yield turn, size
+    elif len(text) < 2:
+        raise CorefsumError(f"The name {speaker[:30]!r} alone fills the model's window")
+    else:
+        space = text.rfind(" ", len(text) // 4 + 1, len(text) // 2 + 1)
+        middle = space if space > 0 else len(text) // 2
+        for half in (text[:middle], text[middle:]):
+            yield from _split_turn(model, Turn(speaker, half.strip()), budget)

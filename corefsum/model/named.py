@@ -1,0 +1,36 @@
+"""Our own fifth variant: write who is meant beside each personal pronoun."""
+
+import re
+
+from corefsum.coref import words
+from corefsum.coref.clusters import Clusters
+from corefsum.coref.rules import name_of, speaker_tags, speaker_words
+from corefsum.data.dialogue import Dialogue
+from corefsum.model.fusion import Fusion
+
+PERSONAL = words.FIRST_PERSON | words.SECOND_PERSON | words.HE | words.SHE
+WITH_CLITIC = re.compile(r"\w+(['’]\w+)?")  # "I'll" stays in one piece
+
+
+def write_names(dialogue: Dialogue, clusters: Clusters, name_format: str) -> str:
+    text, speaker_of, tags = dialogue.text, speaker_words(dialogue), speaker_tags(dialogue)
+    names = {
+        start: name
+        for cluster in clusters
+        if (name := name_of(dialogue, cluster, speaker_of))
+        for start, end in cluster
+        if text[start:end].lower() in PERSONAL and (start, end) not in tags
+    }
+
+    def with_name(word: re.Match[str]) -> str:
+        name = names.get(word.start())
+        return name_format.format(pronoun=word[0], name=name) if name else word[0]
+
+    return WITH_CLITIC.sub(with_name, text)
+
+
+class Named(Fusion):
+    uses_links = True
+
+    def rewrite(self, dialogue: Dialogue, clusters: Clusters) -> tuple[str, Clusters]:
+        return write_names(dialogue, clusters, self.recipe.name_format), []

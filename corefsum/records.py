@@ -1,0 +1,58 @@
+"""Run records: `run.json` and `predictions.jsonl`, which hold all that analysis needs."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from corefsum.messages import CorefsumError
+from corefsum.storage import digest, read_json, write_json, write_text
+
+
+@dataclass(frozen=True)
+class Record:
+    run: dict[str, Any]
+    predictions: list[dict[str, Any]]
+
+    @property
+    def variant(self) -> str:
+        return self.run["variant"]
+
+    @property
+    def seed(self) -> int:
+        return self.run["seed"]
+
+    def scores(self, metric: str, part: str = "f", scorer: str = "rouge-score") -> np.ndarray:
+        return np.array([row[scorer][metric][part] for row in self.predictions])
+
+    def column(self, name: str) -> np.ndarray:
+        """A number for each dialogue; NaN where it has none."""
+        return np.array([row.get(name) for row in self.predictions], dtype=float)
+
+    def __repr__(self) -> str:
+        return f"Record({self.run['study']}/{self.variant}-seed{self.seed})"
+
+
+def write_record(folder: Path, run: dict[str, Any], predictions: Sequence[dict[str, Any]]) -> None:
+    lines = (json.dumps(row, ensure_ascii=False, separators=(",", ":")) for row in predictions)
+    write_text(folder / "predictions.jsonl", "".join(f"{line}\n" for line in lines))
+    write_json(folder / "run.json", {**run, "predictions_sha256": digest(predictions)})
+
+
+def read_record(folder: Path) -> Record:
+    run = read_json(folder / "run.json")
+    try:
+        lines = (folder / "predictions.jsonl").read_bytes().splitlines()
+        predictions = [json.loads(line) for line in lines if line.strip()]
+    except (OSError, ValueError):
+        predictions = []
+    if digest(predictions) != run["predictions_sha256"]:
+        raise CorefsumError(f"{folder}: predictions.jsonl is not this run's; run it again")
+    return Record(run, predictions)
+
+
+def read_records(results: Path) -> list[Record]:
+    return [read_record(path.parent) for path in sorted(results.glob("*/*/run.json"))]

@@ -1,0 +1,44 @@
+"""A fresh model for a run, with the heads that it replaces."""
+
+import random
+
+import torch
+
+from corefsum.backbone import BART_BASE, load_bart, load_tokenizer
+from corefsum.coref.clusters import Clusters
+from corefsum.data.dialogue import Dialogue
+from corefsum.model.hardware import device_type
+from corefsum.model.probe import BART_BASE_HEADS, choose_heads, probe
+from corefsum.model.recipe import ModelSettings, Recipe
+from corefsum.model.summarizer import Summarizer
+from corefsum.model.variants import variant
+from corefsum.settings import Settings
+
+Validation = list[tuple[Dialogue, Clusters]]
+
+
+def build_model(settings: Settings, name: str, seed: int, validation: Validation) -> Summarizer:
+    """`validation` is what the probe reads, for a backbone other than BART-base."""
+    tokenizer, picks_heads = load_tokenizer(settings.backbone), variant(name).picks_heads
+    recipe = Recipe(variant=name, **settings.model_dump(include=set(ModelSettings.model_fields)))
+    heads = _probed_heads(settings.backbone, recipe, validation) if picks_heads else ()
+    bart = load_bart(settings.backbone)
+    if picks_heads == "random":
+        everyone, chooser = range(bart.config.encoder_attention_heads), random.Random(seed)
+        heads = tuple(
+            (layer, chooser.choice([head for head in everyone if head != probed]))
+            for layer, probed in heads
+        )
+    torch.manual_seed(seed)
+    return Summarizer(bart, tokenizer, recipe.model_copy(update={"heads": heads}))
+
+
+def _probed_heads(
+    backbone: str, recipe: Recipe, validation: Validation
+) -> tuple[tuple[int, int], ...]:
+    if backbone == BART_BASE:
+        return BART_BASE_HEADS
+    reader = Summarizer(load_bart(backbone, "eager"), load_tokenizer(backbone), recipe)
+    examples = [reader.example(*pair) for pair in validation]
+    encoder = reader.bart.get_encoder().to(device_type()).eval()
+    return choose_heads(probe(encoder, [(example.ids, example.links) for example in examples]))
