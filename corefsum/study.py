@@ -12,6 +12,7 @@ from corefsum.messages import CorefsumError, notice
 from corefsum.settings import OPERATIONAL, Overrides, profile_settings
 from corefsum.storage import digest, home, read_json, write_json
 
+ANALYSIS_VERSION = 1  # raise it when a change alters what a notebook measures
 COLUMN_SETTINGS = {"id_column", "dialogue_column", "summary_column"}
 
 
@@ -83,7 +84,8 @@ class Study:
         """
         path = self.results / "analysis" / f"{name}.json"
         if self.is_demo or self.settings.corpus != "samsum":
-            return self.stored_analysis(name)
+            return stored_analysis(self.results, name)
+        inputs = [ANALYSIS_VERSION, inputs]
         made_here = self.scratch / "analysis" / f"{name}.json"
         for candidate in (made_here, home() / "results" / "analysis" / path.name)[: 1 + self.keep]:
             if candidate.exists() and (stored := read_json(candidate))["inputs"] == inputs:
@@ -93,9 +95,6 @@ class Study:
             write_json(made_here, stored)
         write_json(path, stored)
         return read_json(path)["values"]
-
-    def stored_analysis(self, name: str) -> Any:
-        return stored_analysis(self.results, name)
 
 
 def stored_analysis(results: Path, name: str) -> Any:

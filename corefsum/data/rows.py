@@ -130,7 +130,8 @@ def _rows_below_header(text: str, name: str, delimiter: str, header_index: int) 
             if "".join(cells[len(header) :]).strip():
                 raise CorefsumError(f"{place}: more cells than columns; is a quote missing?")
             if "".join(cells).strip() and [_key(cell) for cell in cells] != header:
-                rows.append(Row(place, dict(zip(header, cells, strict=False))))
+                padded = cells + [""] * len(header)  # spreadsheets drop empty cells at the end
+                rows.append(Row(place, dict(zip(header, padded, strict=False))))
             place = f"{name}, line {reader.line_num + 1}"
     except csv.Error as error:
         raise CorefsumError(f"{place}: the CSV is cut off or broken ({error})") from None

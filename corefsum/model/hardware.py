@@ -3,6 +3,7 @@
 import os
 import platform
 import re
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -67,3 +68,15 @@ def peak_memory_gb() -> dict[str, float]:
 def _cpu_info() -> str:
     path = Path("/proc/cpuinfo")
     return path.read_text() if path.exists() else ""
+
+
+def matmul_gflops(precision: str) -> float:
+    """The best of a few large matrix products: what this machine can do at most."""
+    size = 8192 if torch.cuda.is_available() else 2048
+    matrix = torch.randn(size, size, device=device_type(), dtype=DTYPES[precision])
+    seconds = []
+    for _ in range(8):
+        started = time.perf_counter()
+        (matrix @ matrix)[0, 0].item()  # reading a value waits for a GPU
+        seconds.append(time.perf_counter() - started)
+    return 2 * size**3 / min(seconds) / 1e9

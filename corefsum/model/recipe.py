@@ -12,7 +12,7 @@ class ModelSettings(BaseModel):
     source_tokens: int = Field(1024, ge=16)
     summary_tokens: int = Field(128, ge=4)  # of a reference, in training
     graph_layers: PositiveInt = 2
-    name_format: str = Field("{pronoun} ({name})", pattern=r"^([^{}\n]|\{pronoun\}|\{name\})*$")
+    name_format: str = Field("{pronoun} {name}", pattern=r"^([^{}\n]|\{pronoun\}|\{name\})*$")
     beams: PositiveInt = 5
     min_tokens: int = Field(8, ge=0)
     max_tokens: int = Field(100, ge=4)

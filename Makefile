@@ -1,0 +1,66 @@
+# Every target sets up .venv first, unless the conda environment of environment.yml is active.
+PYTHON ?= python3
+ifeq ($(notdir $(CONDA_DEFAULT_ENV)),corefsum)
+  BIN := $(CONDA_PREFIX)/bin
+  READY :=
+else
+  BIN := .venv/bin
+  READY := .venv/ready
+endif
+CONDA ?= $(firstword $(shell command -v micromamba; command -v mamba; command -v conda))
+TESTS ?= not slow
+
+PIPELINE = $(BIN)/python -m corefsum.pipeline
+OPTIONS = --profile "$(PROFILE)" --set "$(SET)" --backbone "$(BACKBONE)" --seeds "$(SEEDS)" --keep "$(KEEP)"
+
+.PHONY: help setup demo reproduce controls figures notebooks test bench lab resolver name-formats allennlp
+
+help:
+	@sed -n 's/^\([a-z -]*\):.*## /\1: /p' Makefile
+
+.venv/ready: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -c constraints.txt torch==2.13.0 -e ".[notebooks,dev]"
+	$(BIN)/pip install --quiet -c constraints.txt --only-binary dgl dgl \
+	  || echo "DGL has no wheel for this platform. Only one comparison in notebook 03 needs it."
+	touch $@
+
+setup: $(READY) ## build the environment, and nothing else
+
+demo: $(READY) ## every notebook, with real BART-base on the bundled dialogues
+	$(PIPELINE) demo --set "$(SET)"
+
+reproduce controls: $(READY) ## train and report; takes PROFILE, SEEDS, BACKBONE, SET and KEEP=1
+	$(PIPELINE) $@ $(OPTIONS)
+
+figures: $(READY) ## figures/ and paper_results.md, from results/ alone
+	$(PIPELINE) figures $(OPTIONS)
+
+notebooks: $(READY) ## run the demo, and store its outputs in notebooks/
+	$(PIPELINE) notebooks
+
+test: $(READY) ## lint, types, tests, and every notebook on a tiny backbone
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest -n 2 --dist worksteal -m "$(TESTS)"
+
+bench: $(READY) ## the speed comparison, into results/bench.json
+	$(BIN)/python -m corefsum.bench $(SET)
+
+lab: $(READY) ## JupyterLab
+	$(BIN)/python -m jupyterlab notebooks
+
+resolver: $(READY) ## retrain the default resolver's weights
+	$(BIN)/python -m corefsum.coref.scorer_training
+
+name-formats: $(READY) ## compare the named variant's formats on validation data
+	$(BIN)/python -m corefsum.training.name_formats
+
+allennlp: .allennlp/ready ## build the environment of the paper's resolver
+
+.allennlp/ready: environment-allennlp.yml
+	@test -n "$(CONDA)" || { echo "This needs micromamba, mamba or conda on the PATH."; exit 1; }
+	rm -rf .allennlp
+	$(CONDA) env create --yes --quiet --prefix "$(CURDIR)/.allennlp" --file $<
+	touch $@

@@ -1,0 +1,1 @@
+"""The speed comparison behind `make bench`."""

@@ -1,0 +1,4 @@
+from corefsum.bench.comparison import main
+from corefsum.cli import exit_on_mistakes
+
+exit_on_mistakes(main)

@@ -1,0 +1,53 @@
+"""The paired bootstrap, and the rule that turns a difference into a verdict."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+RESAMPLES, ALPHA, SEED, SEEDS_NEEDED = 10_000, 0.05, 0, 3
+
+
+class Interval(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return "{:+.2f} [{:+.2f}, {:+.2f}]".format(*self)
+
+
+def bootstrap(
+    rows: np.ndarray, comparisons: int = 1, statistic: Callable[..., np.ndarray] = lambda m: m
+) -> Interval:
+    """A 95% interval, widened by Bonferroni's rule, for a statistic of the columns' means.
+
+    Each row is one dialogue, so resampling rows keeps the systems paired.
+    """
+    rows = np.asarray(rows, dtype=float).reshape(len(rows), -1)
+    draws = np.random.RandomState(SEED)  # unlike Generator, its stream is frozen across versions
+    means = np.array(
+        [rows[draws.randint(len(rows), size=len(rows))].mean(0) for _ in range(RESAMPLES)]
+    )
+    tail = ALPHA / comparisons / 2
+    low, high = np.nanquantile(statistic(*means.T), [tail, 1 - tail])
+    return Interval(float(statistic(*rows.mean(0))), float(low), float(high))
+
+
+def gain_at_equal_length(gain: np.ndarray, extra_words: np.ndarray, comparisons: int) -> Interval:
+    """The intercept of a line through each dialogue's gain against its change in length."""
+
+    def intercept(x: np.ndarray, y: np.ndarray, xx: np.ndarray, xy: np.ndarray) -> np.ndarray:
+        return y - x * (xy - x * y) / np.maximum(xx - x * x, 1e-12)
+
+    columns = [extra_words, gain, extra_words**2, extra_words * gain]
+    return bootstrap(np.stack(columns, axis=1), comparisons, intercept)
+
+
+def verdict(gain: Interval, seed_range: float = 0.0) -> str:
+    """A gain must exclude zero, and exceed what BART-base's seeds differ by."""
+    if gain.low > 0 and gain.value > seed_range:
+        return "supported"
+    if gain.high < 0 and -gain.value > seed_range:
+        return "contradicted"
+    return "inconclusive"

@@ -1,0 +1,114 @@
+"""Figures 1 to 3: dialogues with their clusters in colour."""
+
+import re
+from typing import Any, NamedTuple
+
+from matplotlib.patches import Rectangle
+
+from corefsum.colours import colour, people_in, pieces
+from corefsum.coref.clusters import Clusters
+from corefsum.coref.repair import count_faults
+from corefsum.data.corpora import bundled, running_example
+from corefsum.report.examples import bundled_examples
+from corefsum.report.results import Results
+from corefsum.report.style import COLUMN, GREY, INK, PAGE, Picture, styled
+
+FONT_SIZE, LINE = 7, 0.16  # points, inches
+CHARACTER = 0.602 * FONT_SIZE / 72  # DejaVu Sans Mono's advance, in inches
+
+
+class Block(NamedTuple):
+    heading: str
+    text: str
+    clusters: Clusters
+
+
+def _clusters(results: Results, stage: str, dialogue_id: str) -> Clusters:
+    stored = results.analysis("bundled")[stage][dialogue_id]
+    return [[(start, end) for start, end in cluster] for cluster in stored]
+
+
+def _write(axes: Any, block: Block, left: float, line: float, width: int) -> float:
+    """Set a block in a fixed-width font, and return the line below it."""
+    axes.text(left, line, block.heading, weight="bold", size=FONT_SIZE, va="center")
+    line, column = line + 1, 0.0
+    for piece, cluster in pieces(block.text, block.clusters):
+        tag = "" if cluster is None else str(cluster + 1)
+        for word in [piece] if tag else re.findall(r"\n|[^\s]+| ", piece):
+            size = len(word) + len(tag)
+            if word == "\n" or (column + size > width and re.search(r"\w\w|^\w", word)):
+                line, column = line + 1, 0 if word == "\n" else 2
+            x = left + column * CHARACTER
+            if cluster is not None:
+                box = Rectangle((x, line - 0.42), size * CHARACTER, 0.84, fc=colour(cluster), lw=0)
+                axes.add_patch(box)
+                axes.text(x + len(word) * CHARACTER, line + 0.32, tag, size=5)
+            if word.strip():
+                axes.text(x, line + 0.22, word, family="DejaVu Sans Mono", size=FONT_SIZE, c=INK)
+            column += 0 if word == "\n" else size
+    return line + 1.3
+
+
+@styled
+def panels(rows: list[list[list[Block]]]) -> Picture:
+    """Rows of one or two panels, each a stack of blocks."""
+    width = COLUMN if len(rows[0]) == 1 else PAGE
+    figure, line = Picture((width, 1)), 0.7
+    axes = figure.add_axes((0, 0, 1, 1))
+    for index, row in enumerate(rows):
+        if index:
+            axes.axhline(line - 0.5, color=GREY, linewidth=0.5)
+            line += 0.3
+        ends = []
+        for place, blocks in enumerate(row):
+            end = line
+            for block in blocks:
+                end = _write(axes, block, 0.03 + place * PAGE / 2, end, int(COLUMN / CHARACTER) - 3)
+            ends.append(end)
+        line = max(ends)
+    axes.set(xlim=(0, width), ylim=(line - 0.5, 0))
+    axes.set_axis_off()
+    figure.set_size_inches(width, (line - 0.5) * LINE)
+    return figure
+
+
+def figure1(results: Results) -> Picture | None:
+    if not (runs := results.largest_with("base", "attention")):
+        return None
+    stacks = []
+    for kind, gain, dialogue, base, attention in bundled_examples(runs):
+        clusters = _clusters(results, "after", dialogue.id)
+        stacks.append(
+            [Block(f"{kind}: ROUGE-2 {gain:+.1f}", dialogue.text, clusters)]
+            + [
+                Block(model, summary, people_in(summary, dialogue, clusters))
+                for model, summary in (("BART-base", base), ("Coref-Attention", attention))
+            ]
+        )
+    return panels([stacks]) if stacks else None
+
+
+def figure2(results: Results) -> Picture:
+    """For each kind of fault, the shortest bundled dialogue in which the scorer really makes it."""
+    dialogues = sorted(
+        (d for split in bundled().values() for d in split), key=lambda d: len(d.text)
+    )
+    faults = {d.id: count_faults(d, _clusters(results, "before", d.id)) for d in dialogues}
+    rows = []
+    for kind in faults[dialogues[0].id]:
+        heading = f"Before repair: {kind}"
+        if dialogue := next((d for d in dialogues if faults[d.id][kind]), None):
+            before, after = (
+                _clusters(results, stage, dialogue.id) for stage in ("before", "after")
+            )
+            text = dialogue.text
+            rows.append([[Block(heading, text, before)], [Block("After repair", text, after)]])
+        else:
+            rows.append([[Block(heading, "None in the bundled dialogues.", [])], []])
+    return panels(rows)
+
+
+def figure3(results: Results) -> Picture:
+    example = running_example()
+    clusters = _clusters(results, "after", example.id)
+    return panels([[[Block(f"{len(clusters)} clusters", example.text, clusters)]]])

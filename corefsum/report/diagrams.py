@@ -1,0 +1,171 @@
+"""Figures 4, 5 and 7: the three architectures, with a real dialogue's graph and matrix."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from matplotlib.patches import Arc, FancyBboxPatch
+
+from corefsum.colours import colour
+from corefsum.model.links import NO_LINK, attention_matrix, chain_edges
+from corefsum.model.probe import choose_heads
+from corefsum.report.results import Results
+from corefsum.report.style import COLUMN, INK, PAGE, Picture, picture, styled
+
+ADDED, STOCK = "#FFE9C7", "#F2F2F2"
+SHOWN_TURNS = 2  # of the example, in the matrix; more would not be legible in print
+
+
+def _label_tokens(axis: Any, tokens: Sequence[str], links: Sequence[int], size: float) -> None:
+    labels = [token.strip(" ").replace("\n", "↵") for token in tokens]
+    axis.set_ticks(range(len(tokens)), labels, size=size, rotation=90 * (axis.axis_name == "x"))
+    axis.set_tick_params(length=0, pad=2)
+    for text, cluster in zip(axis.get_ticklabels(), links, strict=True):
+        if cluster != NO_LINK:
+            text.set_bbox({"fc": colour(cluster), "lw": 0, "pad": 0.4})
+
+
+def _graph(axes: Any, tokens: Sequence[str], links: Sequence[int]) -> None:
+    edges = zip(*(side.tolist() for side in chain_edges(torch.tensor([links]))), strict=True)
+    widths = [4]
+    for a, b in edges:
+        if a < b:
+            for shade, thickness in ((INK, 1.7), (colour(links[a]), 1.2)):
+                axes.add_patch(
+                    Arc(((a + b) / 2, 0), b - a, b - a, theta2=180, ec=shade, lw=thickness)
+                )
+            widths.append(b - a)
+    axes.set(xlim=(-1, len(tokens)), ylim=(0, max(widths) / 2 + 1), yticks=[])
+    axes.spines["left"].set_visible(False)
+    _label_tokens(axes.xaxis, tokens, links, min(7, 380 / len(tokens)))
+
+
+def _matrix(
+    axes: Any, tokens: Sequence[str], links: Sequence[int], weights: Any, title: str
+) -> None:
+    edges = np.arange(len(tokens) + 1) - 0.5
+    mesh = axes.pcolormesh(edges, edges, weights, cmap="Greys", vmin=0, vmax=1)
+    axes.set(title=title, aspect="equal", ylim=(edges[-1], edges[0]))
+    axes.spines[:].set_visible(True)
+    for axis in (axes.xaxis, axes.yaxis):
+        _label_tokens(axis, tokens, links, min(7, 165 / len(tokens)))
+    axes.figure.colorbar(mesh, ax=axes, shrink=0.6, aspect=25, pad=0.02, ticks=[0, 0.5, 1])
+
+
+def _box(axes: Any, x: float, y: float, size: tuple[float, float], text: str, added: bool) -> None:
+    corner, shape = (x - size[0] / 2, y - size[1] / 2), "round,pad=0,rounding_size=0.02"
+    face, edge = (ADDED, 1.4) if added else (STOCK, 0.6)
+    axes.add_patch(FancyBboxPatch(corner, *size, shape, fc=face, ec=INK, lw=edge))
+    axes.text(x, y, text, ha="center", va="center", size=7)
+
+
+def _arrow(axes: Any, start: tuple[float, float], end: tuple[float, float]) -> None:
+    style = {"arrowstyle": "-|>", "color": INK, "lw": 0.7, "shrinkA": 0, "shrinkB": 0}
+    axes.annotate("", end, start, arrowprops=style)
+
+
+def _flow(axes: Any, steps: Sequence[tuple[str, bool]], across: bool) -> None:
+    """Boxes joined by arrows. The parts that the paper adds are marked."""
+    for place, (text, added) in enumerate(steps):
+        if across:
+            _box(axes, place, 0, (0.84, 0.9), text, added)
+        else:
+            _box(axes, 0, place, (0.9, 0.62), text, added)
+        if place:
+            gap = (
+                ((place - 0.58, 0), (place - 0.42, 0))
+                if across
+                else ((0, place - 0.69), (0, place - 0.31))
+            )
+            _arrow(axes, *gap)
+    along, other = (-0.5, len(steps) - 0.5), (-0.5, 0.5)
+    axes.set(xlim=along if across else other, ylim=other if across else along)
+    axes.set_axis_off()
+
+
+@styled
+def gnn_figure(tokens: Sequence[str], links: Sequence[int]) -> Picture:
+    figure = picture(PAGE, 2.3)
+    top, bottom = figure.subplots(2, height_ratios=[1, 1.7])
+    steps = [
+        ("BART encoder\ngives H", False),
+        ("Feed-forward\nEq. 1–2", True),
+        ("Mean over\nneighbours in G\nEq. 3–4", True),
+        ("λH + (1 − λ)Hᴳ", True),
+        ("BART decoder", False),
+    ]
+    _flow(top, steps, across=True)
+    top.text(1.5, 0.55, "one graph layer; stacked, they give Hᴳ", ha="center", size=7)
+    _graph(bottom, tokens, links)
+    bottom.set_title("The graph G joins each mention to its antecedent")
+    return figure
+
+
+@styled
+def attention_figure(tokens: Sequence[str], links: Sequence[int]) -> Picture:
+    breaks = [index for index, token in enumerate(tokens) if token == "\n"]
+    n = breaks[SHOWN_TURNS - 1] if len(breaks) >= SHOWN_TURNS else len(tokens)
+    figure = picture(PAGE, 3.0)
+    left, right = figure.subplots(1, 2, width_ratios=[1, 1.35])
+    steps = [
+        ("BART encoder gives H", False),
+        ("a = AᶜH, each cluster's mean (Eq. 5)", True),
+        ("λh + (1 − λ)a (Eq. 6)", True),
+        ("BART decoder", False),
+    ]
+    _flow(left, steps, across=False)
+    weights = attention_matrix(torch.tensor(links[:n])).numpy()
+    _matrix(right, tokens[:n], links[:n], weights, "Aᶜ for the opening turns")
+    return figure
+
+
+@styled
+def transformer_figure(heads: Sequence[tuple[int, int]], count: int) -> Picture:
+    """`heads` are (layer, head), both from zero, and `count` is the heads in a layer."""
+    figure = picture(COLUMN, 2.5)
+    axes, middle = figure.subplots(), (count - 1) / 2
+    _box(axes, middle, 0, (count, 0.55), f"Encoder layers 1 to {heads[0][0]}", False)
+    for row, (layer, chosen) in enumerate(heads, 1):
+        for head in range(count):
+            text = "Aᶜ" if head == chosen else str(head)
+            _box(axes, head, 1.7 * row - 0.7, (0.86, 0.55), text, head == chosen)
+        text = f"Layer {layer + 1}: concatenate heads, then feed-forward"
+        _box(axes, middle, 1.7 * row, (count, 0.55), text, False)
+        _arrow(axes, (middle, 1.7 * row - 1.42), (middle, 1.7 * row - 1.0))
+    top = 1.7 * len(heads) + 1
+    _box(axes, middle, top, (count, 0.55), "BART decoder", False)
+    _arrow(axes, (middle, top - 0.72), (middle, top - 0.28))
+    axes.set(xlim=(-0.6, count - 0.4), ylim=(-0.4, top + 0.4))
+    axes.set_axis_off()
+    return figure
+
+
+@styled
+def link_views(
+    tokens: Sequence[str], links: Sequence[int], head: Any = None, title: str = ""
+) -> Picture:
+    """The graph and the matrix of one dialogue, and beside them one head's attention."""
+    figure = picture(PAGE, 4.8 if head is not None else 7.0)
+    lower = ["matrix", "head"] if head is not None else ["matrix", "matrix"]
+    axes = figure.subplot_mosaic(
+        [["graph", "graph"], lower], height_ratios=[1, 3 + 2 * (head is None)]
+    )
+    _graph(axes["graph"], tokens, links)
+    _matrix(axes["matrix"], tokens, links, attention_matrix(torch.tensor(links)).numpy(), "Aᶜ")
+    if head is not None:
+        _matrix(axes["head"], tokens, links, head, title)
+    return figure
+
+
+def figure4(results: Results) -> Picture:
+    return gnn_figure(*map(results.analysis("bundled").get, ("tokens", "links")))
+
+
+def figure5(results: Results) -> Picture:
+    return attention_figure(*map(results.analysis("bundled").get, ("tokens", "links")))
+
+
+def figure7(results: Results) -> Picture:
+    shares = results.analysis("probe")
+    return transformer_figure(choose_heads(shares), len(shares["identity"][0]))

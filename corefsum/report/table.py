@@ -1,0 +1,89 @@
+"""A table of text that writes itself as HTML, Markdown, CSV and LaTeX."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from corefsum.colours import escape
+from corefsum.spreadsheet import as_csv
+
+LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "*": "{*}",
+    "±": r"$\pm$",
+    "§": r"\S{}",
+    "α": r"$\alpha$",
+    "λ": r"$\lambda$",
+    "ρ": r"$\rho$",
+    "Δ": r"$\Delta$",
+    "\n": r"\newline{}",
+}
+NUMERIC = re.compile(r"[-+–\d.,% ±\[\]]*")
+WRAP_AT, WRAPPED_WIDTH = 36, 0.62  # characters; the share of the line that wrapped columns get
+
+
+def number(value: float | None, digits: int = 2, sign: str = "") -> str:
+    return "–" if value is None or value != value else f"{value:{sign}.{digits}f}"
+
+
+def markdown_text(text: str) -> str:
+    text = re.sub(r"[\\`*_|$~]|\](?=[(\[])", r"\\\g<0>", text)
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace("\n", "<br>")
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    note: str = ""
+
+    def _is_numeric(self) -> list[bool]:
+        return [
+            all(NUMERIC.fullmatch(row[i]) for row in self.rows) for i in range(len(self.columns))
+        ]
+
+    def markdown(self) -> str:
+        rule = ["--:" if numeric else "---" for numeric in self._is_numeric()]
+        lines = [[*map(markdown_text, row)] for row in [self.columns, *self.rows]]
+        grid = "\n".join(f"| {' | '.join(row)} |" for row in [lines[0], rule, *lines[1:]])
+        return f"{grid}\n\n{markdown_text(self.note)}".rstrip()
+
+    def csv(self) -> str:
+        return as_csv([self.columns, *self.rows])
+
+    def latex(self) -> str:
+        def line(cells: Sequence[str]) -> str:
+            return " & ".join(cell.translate(str.maketrans(LATEX)) for cell in cells) + r" \\"
+
+        long = [any(len(row[i]) > WRAP_AT for row in self.rows) for i in range(len(self.columns))]
+        wrapped = f"p{{{WRAPPED_WIDTH / max(sum(long), 2):.2f}\\textwidth}}"
+        kinds = zip(long, self._is_numeric(), strict=True)
+        layout = "".join(wrapped if wide else "r" if numeric else "l" for wide, numeric in kinds)
+        body = [r"\toprule", line(self.columns), r"\midrule", *map(line, self.rows), r"\bottomrule"]
+        return "\n".join([rf"\begin{{tabular}}{{{layout}}}", *body, r"\end{tabular}", ""])
+
+    def _repr_html_(self) -> str:
+        sides = [
+            "right;white-space:nowrap" if n else "left;white-space:pre-wrap"
+            for n in self._is_numeric()
+        ]
+
+        def line(tag: str, cells: Sequence[str]) -> str:
+            pairs = zip(sides, cells, strict=True)
+            return "".join(f'<{tag} style="text-align:{s}">{escape(c)}</{tag}>' for s, c in pairs)
+
+        body = "".join(f"<tr>{line('td', row)}</tr>" for row in self.rows)
+        return (
+            f"<b>{escape(self.title)}</b><table><thead><tr>{line('th', self.columns)}</tr></thead>"
+            f"<tbody>{body}</tbody></table><p><small>{escape(self.note)}</small></p>"
+        )
+
+    def __repr__(self) -> str:
+        return f"<Table: {self.title}>"
