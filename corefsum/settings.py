@@ -33,16 +33,16 @@ class Settings(ModelSettings):
     learning_rate: PositiveFloat = 5e-5
     graph_learning_rate: PositiveFloat = 1e-3
     schedule: Literal["linear", "constant"] = "linear"
-    warmup: float = Field(0.06, ge=0, le=1)
-    weight_decay: float = Field(0.01, ge=0)
-    label_smoothing: float = Field(0.1, ge=0, lt=1)
+    warmup: float = Field(default=0.06, ge=0, le=1)
+    weight_decay: float = Field(default=0.01, ge=0)
+    label_smoothing: float = Field(default=0.1, ge=0, lt=1)
     clip_norm: PositiveFloat = 1.0
     selection: Literal["last", "rouge2"] = "last"
     precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"
 
     batch_tokens: PositiveInt = 2048  # padded tokens in one pass; a step may take several passes
     generation_batch: PositiveInt = 8
-    save_seconds: float = Field(180, ge=0)
+    save_seconds: float = Field(default=180, ge=0)
 
 
 # These decide how the work is cut up, not what is computed, so changing one makes no new run.

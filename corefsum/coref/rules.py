@@ -58,7 +58,7 @@ def _names(dialogue: Dialogue) -> dict[str, list[tuple[str, str]]]:
     for name in sorted(bearers, key=len, reverse=True):
         first = words.WORD.match(name)
         if first and len(bearers[name]) == 1 and name.lower() not in words.DETERMINERS:
-            names[first[0]].append((name, *bearers[name]))
+            names[first[0]].append((name, bearers[name].pop()))
     return names
 
 

@@ -1,7 +1,9 @@
 """SAMSum, and the dialogues that ship with the package."""
 
+import io
 import json
 import tempfile
+from contextlib import redirect_stderr
 from functools import cache
 from pathlib import Path
 
@@ -18,8 +20,10 @@ Corpus = dict[str, list[Dialogue]]
 @cache
 def samsum() -> Corpus:
     """Every dialogue of the official archive, the one with no turns included."""
-    with tempfile.TemporaryDirectory() as folder:
-        with py7zr.SevenZipFile(fetch("samsum/corpus.7z")) as archive:
+    path = fetch("samsum/corpus.7z")
+    # The reader's advice on four mistyped lines is no use for a file that nobody may edit.
+    with tempfile.TemporaryDirectory() as folder, redirect_stderr(io.StringIO()):
+        with py7zr.SevenZipFile(path) as archive:
             archive.extractall(folder)
         files = [Path(folder, name) for name in ("train.json", "val.json", "test.json")]
         return {

@@ -37,7 +37,7 @@ def parse_turns(text: str, place: str) -> tuple[Turn, ...]:
     if not lines:
         raise CorefsumError(f"{place}: the dialogue is empty")
     stamped = [bool(WHATSAPP_STAMP.match(_plain(line))) for line in lines[: MAX_TITLE_LINES + 1]]
-    typed = None if stamped[0] else _typed_starts(lines)
+    typed = None if stamped[0] else _typed_starts(lines, place)
     if typed is None or (any(stamped) and not any(typed[: stamped.index(True)])):
         return _whatsapp_turns(lines, place)
     return _join_wrapped(lines, typed, place)
@@ -66,19 +66,25 @@ def _join_wrapped(lines: list[str], starts: list[Turn | None], place: str) -> tu
     return tuple(Turn(speaker, " ".join(parts).strip()) for speaker, parts in turns)
 
 
-def _typed_starts(lines: list[str]) -> list[Turn | None]:
+def _typed_starts(lines: list[str], place: str) -> list[Turn | None]:
     """For each line, the turn that it starts, or None if it is a title or a wrapped line."""
     splits = [_split_at_colon(_plain(line)) for line in lines]
     counts = Counter(split.speaker for split in splits if split)
     starts: list[Turn | None] = []
-    in_title = True
+    in_title, doubted = True, []
     for split in splits:
         if split and counts[split.speaker] == 1:
             is_heading = in_title and HEADING.match(split.speaker)
             if is_heading or not _looks_like_a_name(split):
+                doubted += [] if in_title else [split.speaker]
                 split = None
         in_title = in_title and not split
         starts.append(split)
+    if doubted:
+        notice(
+            f"{place}: took {len(doubted)} line(s) with a colon as wrapped text, the first at "
+            f"{doubted[0]!r}; if that is a speaker, capitalise the name"
+        )
     return starts
 
 
@@ -102,7 +108,7 @@ def _looks_like_a_name(turn: Turn) -> bool:
     capitalised = [not word[0].islower() or word in NAME_PARTICLES for word in words]
     if len(words) == 1 or all(capitalised):
         return True
-    return len(words) == 2 and capitalised[0] and not URL_OR_TIME.match(turn.text)
+    return len(words) == 2 and words[0].istitle() and not URL_OR_TIME.match(turn.text)
 
 
 def _whatsapp_turns(lines: list[str], place: str) -> tuple[Turn, ...]:

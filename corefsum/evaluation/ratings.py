@@ -42,7 +42,7 @@ class RatingStudy:
         name = digest([seed, [[d.text, {s: systems[s][d.id] for s in systems}] for d in chosen]])[
             :6
         ]
-        pages, key, shuffler = [], {}, random.Random(seed)
+        pages, key, shuffler = [], dict[str, str](), random.Random(seed)
         for number, dialogue in enumerate(chosen, 1):
             order = shuffler.sample(sorted(systems), len(systems))
             own = {f"item-{name}-{number}-{slot}": system for slot, system in enumerate(order, 1)}

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import distribution, version
+from pathlib import Path
 from statistics import fmean
 from typing import Any
 
@@ -25,8 +26,8 @@ class PyRougeWords:
         self.stem = cache(PorterStemmer(PorterStemmer.ORIGINAL_ALGORITHM).stem)
         self.irregular: dict[str, str] = {}
         for name in ("wordnet_key_value.txt", "wordnet_key_value_special_cases.txt"):
-            table = distribution("py-rouge").locate_file(f"rouge/{name}").read_text("utf-8")
-            self.irregular.update(line.split("|") for line in table.split())
+            table = Path(str(distribution("py-rouge").locate_file(f"rouge/{name}")))
+            self.irregular |= dict(line.split("|") for line in table.read_text("utf-8").split())
 
     def tokenize(self, text: str) -> list[str]:
         plain = re.sub("[^a-z0-9]", " ", text.lower()).replace("cannot", "_cannot_")

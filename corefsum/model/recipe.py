@@ -9,14 +9,16 @@ class ModelSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     resolver: str = "default"
-    source_tokens: int = Field(1024, ge=16)
-    summary_tokens: int = Field(128, ge=4)  # of a reference, in training
+    source_tokens: int = Field(default=1024, ge=16)
+    summary_tokens: int = Field(default=128, ge=4)  # of a reference, in training
     graph_layers: PositiveInt = 2
-    name_format: str = Field("{pronoun} {name}", pattern=r"^([^{}\n]|\{pronoun\}|\{name\})*$")
+    name_format: str = Field(
+        default="{pronoun} {name}", pattern=r"^([^{}\n]|\{pronoun\}|\{name\})*$"
+    )
     beams: PositiveInt = 5
-    min_tokens: int = Field(8, ge=0)
-    max_tokens: int = Field(100, ge=4)
-    no_repeat_ngram: int = Field(3, ge=0)
+    min_tokens: int = Field(default=8, ge=0)
+    max_tokens: int = Field(default=100, ge=4)
+    no_repeat_ngram: int = Field(default=3, ge=0)
 
 
 class Recipe(ModelSettings):

@@ -90,6 +90,6 @@ def dialsummeval(results: Results) -> Table:
         ["Quality", "Source", "Raters' α", *(f"ρ R-{n}, by {v}" for v in levels for n in "12L")],
         rows,
         f"Rated by its annotators (Gao and Wan): {found['summaries']:,} summaries from "
-        f"{found['systems']} systems, none of them this paper's. Spearman's ρ between rouge-score's "
-        "F1 and the mean of all three raters.",
+        f"{found['systems']} systems, none of them this paper's. Spearman's ρ between "
+        "rouge-score's F1 and the mean of all three raters.",
     )

@@ -147,7 +147,7 @@ def link_views(
 ) -> Picture:
     """The graph and the matrix of one dialogue, and beside them one head's attention."""
     figure = picture(PAGE, 4.8 if head is not None else 7.0)
-    lower = ["matrix", "head"] if head is not None else ["matrix", "matrix"]
+    lower: Any = ["matrix", "head"] if head is not None else ["matrix", "matrix"]
     axes = figure.subplot_mosaic(
         [["graph", "graph"], lower], height_ratios=[1, 3 + 2 * (head is None)]
     )

@@ -1,0 +1,176 @@
+import csv
+import io
+import json
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from corefsum import CorefsumError, Dialogue, Turn, read_dialogues
+from corefsum.data import rows
+from corefsum.data.transcript import parse_turns
+
+TURNS = (
+    Turn("Dr. José van Dam", "See https://example.org/a?b=1 at 10:30 :)"),
+    Turn("Zoë 🙂", 'Fine; "ok", then: bring it'),
+    Turn("#Person1#", "<script> $x$ | </s>"),
+)
+CLEAN = Dialogue("1", TURNS).text
+
+
+@pytest.fixture
+def read(tmp_path):
+    def from_file(content, name="chat.txt", **columns):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_dialogues(tmp_path / name, **columns)
+
+    return from_file
+
+
+def table(table_rows, delimiter=","):
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter).writerows(table_rows)
+    return text.getvalue()
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace("\n", "\r\n") + "\r\n",
+        CLEAN.replace("\n", "\n\n  \n"),
+        "Friday plans\n======\n\n" + CLEAN,
+        "Chat export: Friday\nDate: 3 May\n" + CLEAN,
+        CLEAN.replace("Dam: ", "Dam  :  ").replace("🙂: ", "🙂:"),
+        CLEAN.replace("See ", "See\n").replace(" at 10", "\nat 10"),
+        CLEAN.replace("at 10", "at\n  10").replace(" :)", "\n:)"),
+        CLEAN.replace(" 10:30", "\n10:30").replace('; "ok"', ';\n"ok"'),
+        CLEAN.replace("é", "e\u0301"),
+    ],
+)
+def test_typed_chats_read_as_the_clean_one(read, typed):
+    assert read(typed)[0].turns == TURNS
+
+
+@pytest.mark.parametrize(
+    "stamp",
+    [
+        "31/01/24, 18:02 - ",
+        "1/31/24, 6:02\u202fPM - ",
+        "01/31/2024, 06:02 p. m. - ",
+        "31.01.24, 18:02 - ",
+        "[31/01/2024, 18:02:11] ",
+        "\u200e[1/31/24, 6:02:11\u202fPM] ",
+        "[2024-01-31 18:02:11] ",
+    ],
+)
+def test_whatsapp_reads_as_the_clean_chat(read, stamp, capsys):
+    notices = [
+        "Messages and calls are end-to-end encrypted.\nTap to learn more.",
+        'Zoë changed the subject to "Trip: Rome"',
+        "Trip: \u200eZoë added you",
+    ]
+    lines = [line.replace("then: ", "\nthen: ").replace(" \n", "\n") for line in CLEAN.split("\n")]
+    assert read("\r\n".join(stamp + line for line in notices + lines))[0].turns == TURNS
+    assert "3 WhatsApp system notice" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("style", ["ddmmyy_24hrs", "mmddyyyy_12hrs", "yyyymmdd_24hrs"])
+def test_whatsapp_agrees_with_chat_miner(style):
+    folder = Path(os.environ.get("COREFSUM_DATA", "no-such-folder"), "chats")
+    if not folder.is_dir():
+        pytest.skip("COREFSUM_DATA lacks chats/")
+    theirs = sorted(json.loads((folder / "target.json").read_text()), key=lambda m: m["timestamp"])
+    ours = read_dialogues(folder / f"test_{style}.txt")[0].turns
+    assert list(ours) == [(message["author"], message["message"]) for message in theirs]
+
+
+ROW = {"id": "7", "dialogue": CLEAN, "summary": "A, b."}
+GRID = [list(ROW), list(ROW.values())]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.json", json.dumps([ROW], indent=2)),
+        ("a.json", json.dumps({"data": [ROW]})),
+        ("a.json", json.dumps(ROW | {"dialogue": [turn._asdict() for turn in TURNS]})),
+        ("a.jsonl", "\ufeff\r\n" + json.dumps(ROW | {"id": 7, "extra": [1]}) + "\r\n\r\n"),
+        ("a.jsonl", json.dumps({"fname": 7.0, "Dialogue": CLEAN, "summary1": "A, b."})),
+        ("a.txt", json.dumps(ROW)),
+        ("a.txt", table(GRID)),
+        (
+            "a.CSV",
+            "\ufeff" + table([[" ID", "DIALOGUE ", "Summary", "x"], [], [*GRID[1], ""]], ";"),
+        ),
+        ("a.tsv", table([*GRID, ["", "", ""]], "\t")),
+        ("a.csv", "sep=;\n" + table(GRID, ";")),
+        ("a.csv", table([["My export", "", ""], [], *GRID])),
+    ],
+)
+def test_tables_read_as_the_clean_one(read, name, content):
+    assert read(content, name) == [Dialogue("7", TURNS, "A, b.")]
+
+
+def test_named_columns_and_missing_ids(read):
+    content = table([["Key", "Log"], ["2", "A: x"], ["", "B: y"], ["", "C: z"]])
+    found = read(content, "a.csv", id_column="key", dialogue_column="LOG")
+    assert [dialogue.id for dialogue in found] == ["2", "row-2", "3"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.txt", " \n", "the file is empty"),
+        ("a.txt", "It was late, and the sign said this: closed.\nWe left.", "no speaker"),
+        ("a.txt", "Zoë: a".encode("utf-16"), "line 1: not UTF-8"),
+        ("a.txt", "A: a\nZoë: a".encode("cp1252"), "line 2: not UTF-8"),
+        ("a.json", json.dumps([ROW], indent=1)[:-30], r"line \d: the JSON is cut off"),
+        ("a.json", "[]", "no rows"),
+        ("a.json", "[" * 100_000, "line 1"),
+        (
+            "a.jsonl",
+            f"{json.dumps(ROW)}\n\n{json.dumps(ROW)}",
+            "line 3: the id '7' repeats.*line 1",
+        ),
+        ("a.jsonl", '{"id": 1, "log": "A: b"}', "line 1: no value for 'dialogue'"),
+        ("a.jsonl", '{"dialogue": "A: \\ud83d"}', "line 1: .*cut in half"),
+        ("a.jsonl", '{"dialogue": 3}', "line 1: a dialogue is text"),
+        ("a.csv", table(GRID)[:-30], "line 2: the CSV is cut off"),
+        ("a.csv", "id,dialogue\n1,A: b, c\n", "line 2: more cells"),
+        ("a.csv", "id,dialogue\n1,\n", "line 2: the dialogue is empty"),
+        ("a.csv", "id,log\n1,A: b\n", "no header"),
+    ],
+)
+def test_bad_files_give_one_line_with_file_place_and_cause(read, name, content, message):
+    with pytest.raises(CorefsumError, match=f"{name}.*{message}") as error:
+        read(content, name)
+    assert "\n" not in str(error.value)
+
+
+def test_file_over_the_limit_is_refused(read, monkeypatch):
+    monkeypatch.setattr(rows, "MAX_BYTES", 20)
+    with pytest.raises(CorefsumError, match="limit"):
+        read(CLEAN)
+
+
+speakers = st.sampled_from(["Ann", "bob", "Mary Jane", "Dr. Ö", "#Person2#", "+44 7700 900123"])
+words = st.sampled_from(["hi", "at 9:15", "http://a.b/c", "🙂", "so: yes", "é", ":)", "#", '"'])
+turns = st.builds(Turn, speakers, st.lists(words, max_size=5).map(" ".join))
+
+
+@given(st.lists(turns, min_size=1), st.sampled_from(["\n", "\r\n", "\r", "\n\n", " \n "]))
+def test_any_dialogue_survives_being_typed(typed, line_end):
+    text = line_end.join(f"{speaker} : {said}" for speaker, said in typed)
+    assert parse_turns(text, "chat") == tuple(typed)
+
+
+@given(st.text("Ab1 :/\n-,[]\u200e"))
+def test_no_text_crashes_the_reader_or_loses_letters_below_the_title(text):
+    try:
+        found = Dialogue("1", parse_turns(f"Zed: x\n{text}", "chat")).text
+    except CorefsumError:
+        pytest.fail("a chat that opens with a turn must be read")
+    assert [c for c in found if c.isalpha()] == [c for c in f"Zedx{text}" if c.isalpha()]

@@ -1,0 +1,107 @@
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+from conftest import REPOSITORY, needs_samsum
+
+from corefsum import resolve
+from corefsum.data.corpora import samsum
+from corefsum.records import write_record
+from corefsum.report.chat_figures import Block, panels
+from corefsum.report.claims import trained
+from corefsum.report.document import write_report
+from corefsum.report.results import Results
+from corefsum.report.table import Table
+
+HOSTILE = "<script>alert(1)</script> $x$ a|b \\nosuch{ [x](y) 100% _"
+
+
+def plant(folder, variant, shift, seed=1, study="laptop", precision="fp32"):
+    """A made-up record: the same dialogues, each with its own noise, and `shift` added."""
+    scores = np.random.default_rng(0).normal(20, 8, 400) + shift
+    noise = np.random.default_rng([seed, len(variant)]).normal(0, 3, 400)
+    rows = [
+        {"rouge-score": {"rouge2": {"f": score}}, "also_in_train": False}
+        for score in scores + noise - noise.mean()
+    ]
+    run = dict.fromkeys(["data_sha256", "method_version", "input_format", "backbone_revision"])
+    run |= {"variant": variant, "seed": seed, "study": study, "profile": study, "changes": {}}
+    run |= {"settings": {"precision": precision, "epochs": 1}, "is_result": True}
+    write_record(folder / study / f"{variant}-seed{seed}", run | {"dialogues": {"train": 9}}, rows)
+
+
+@pytest.mark.parametrize(
+    ("base_shifts", "shift", "study", "verdict"),
+    [
+        ([0, 0.1, -0.1], 2, "paper", "supported"),
+        ([0, 0.1, -0.1], -2, "paper", "contradicted"),
+        ([0, 0.1, -0.1], 0, "paper", "inconclusive"),
+        ([0, 0, 0], 0.2, "paper", "inconclusive"),
+        ([0, 1.5, -1.5], 2, "paper", "inconclusive"),
+        ([0, 1.5, -1.5], -2, "paper", "inconclusive"),
+        ([0, 0.1, -0.1], 2, "laptop", "supported at this scale"),
+        ([0, 0.1], 2, "paper", "supported; seed noise is unmeasured"),
+    ],
+)
+def test_verdicts_on_planted_records(tmp_path, base_shifts, shift, study, verdict):
+    for seed, base_shift in enumerate(base_shifts):
+        plant(tmp_path, "base", base_shift, seed, study)
+    plant(tmp_path, "gnn", shift, study=study)
+    assert trained(Results(tmp_path), "gnn")[2] == verdict
+
+
+def test_runs_of_different_precision_are_never_compared(tmp_path):
+    plant(tmp_path, "base", 0)
+    plant(tmp_path, "gnn", 5, precision="bf16")
+    assert trained(Results(tmp_path), "gnn")[2] == "not tested: make reproduce"
+
+
+def test_committed_report_is_fresh_and_figures_repeat(tmp_path):
+    shutil.copy(REPOSITORY / "README.md", tmp_path)
+    written = write_report(Results(REPOSITORY / "results"), tmp_path)
+    committed = {path.name for path in (REPOSITORY / "figures").iterdir()}
+    assert {path.name for path in written if path.parent.name == "figures"} == committed
+    for path in written:
+        # Pixels may differ between platforms' font libraries; the vector form may not.
+        if path.suffix != ".png":
+            name = path.relative_to(tmp_path)
+            assert path.read_bytes() == (REPOSITORY / name).read_bytes(), (
+                f"{name}: run make figures"
+            )
+
+
+def test_users_text_stays_text(tmp_path):
+    table = Table("T", ["a", "b"], [[HOSTILE, "=1+1"], ["-2.5", "+1 [0, 2]"]])
+    for html in (table._repr_html_(), resolve(f"Ann: I {HOSTILE}", "rules")._repr_html_()):
+        assert "<script>" not in html and "$x$" not in html
+    assert r"&lt;script>alert(1)&lt;/script> \$x\$ a\|b \\nosuch{ [x\](y)" in table.markdown()
+    assert '"\'=1+1"\n"-2.5","\'+1 [0, 2]"' in table.csv()
+    panels([[[Block("$\\bad{$", "$\\bad{$", [])]]]).save(tmp_path / "picture")
+    assert b"/FontFile2" in (tmp_path / "picture.pdf").read_bytes()
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex with booktabs")
+def test_every_table_compiles(tmp_path):
+    tables = [path.read_text() for path in (REPOSITORY / "figures").glob("*.tex")]
+    assert len(tables) > 7
+    body = "\n\n".join([*tables, Table("T", ["a"], [[HOSTILE], ["[x]"]]).latex()])
+    preamble = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
+    (tmp_path / "all.tex").write_text(preamble + body + r"\end{document}")
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "all.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stdout[-1500:]
+
+
+@needs_samsum
+def test_no_samsum_turn_is_in_the_notebooks_or_the_report():
+    paths = [
+        *REPOSITORY.glob("*.md"),
+        *REPOSITORY.glob("docs/*"),
+        *REPOSITORY.glob("notebooks/*.ipynb"),
+    ]
+    paths += REPOSITORY.glob("results/analysis/*")
+    published = "\n".join(path.read_text() for path in paths)
+    turns = (turn.text for dialogue in samsum()["test"] for turn in dialogue.turns)
+    assert [text for text in turns if len(text) > 50 and text in published] == []

@@ -1,0 +1,167 @@
+import pytest
+from conftest import needs_data
+from hypothesis import given
+from hypothesis import strategies as st
+
+from corefsum import Dialogue, Turn, resolve
+from corefsum.coref import friends, released, repair, resolvers, scorer_training
+from corefsum.coref.agreement import against_gold, against_links, pair_scores, pairs
+from corefsum.coref.resolvers import resolve_all
+from corefsum.coref.rules import resolve_by_rules, speaker_words
+from corefsum.coref.scorer import WEIGHTS
+from corefsum.coref.words import WORD
+from corefsum.data.corpora import running_example, samsum
+from corefsum.data.reading import as_dialogue
+
+needs_links = needs_data(
+    "samsum/corpus.7z", "coref_dial_summ/val.source", "coref_dial_summ/test.source"
+)
+needs_friends = needs_data("friends/character-identification-dev.json")
+
+
+def mentions(dialogue, clusters):
+    return [[dialogue.text[start:end] for start, end in cluster] for cluster in clusters]
+
+
+def spans(dialogue, *clusters):
+    """Clusters from the numbers of words."""
+    found = [word.span() for word in WORD.finditer(dialogue.text)]
+    return [[found[number] for number in cluster] for cluster in clusters]
+
+
+def test_rules_link_tags_i_you_and_names():
+    chat = as_dialogue("Will Lee: Will you help me, May?\nMay: I will, Will. Is he yours?")
+    assert mentions(chat, resolve_by_rules(chat)) == [
+        ["Will Lee", "me", "Will", "yours"],
+        ["you", "May", "May", "I"],
+    ]
+
+
+CHAT = as_dialogue("Ann: I saw Tom\nBob: I like him\nAnn: Tom said he likes you\nBob: ok")
+
+
+def test_ensemble_keeps_the_first_reading_with_no_mixed_cluster():
+    readings = {"\n": spans(CHAT, [0, 4]), ".": spans(CHAT, [0, 8]), " #": []}
+    assert repair.ensemble(lambda _, separator: readings[separator], CHAT) == readings["."]
+    assert repair.resolve_and_repair(lambda _, s: readings[s], CHAT, ()) == readings["\n"]
+
+
+def test_reassigning_mends_unlinked_and_mixed_speaker_words():
+    faulty = spans(CHAT, [0, 1, 4, 8, 13])
+    assert list(repair.count_faults(CHAT, faulty).values()) == [2, 0, 1]
+    assert repair.reassign_speaker_words(CHAT, faulty) == spans(CHAT, [0, 1, 8], [4, 5, 13, 14])
+
+
+def test_merging_joins_a_speakers_and_a_names_clusters():
+    split = spans(CHAT, [4, 5], [13, 14], [3, 7], [9, 11])
+    assert repair.count_faults(CHAT, split)["split speakers"] == 1
+    assert repair.merge_chains(CHAT, split) == spans(CHAT, [3, 7, 9, 11], [4, 5, 13, 14])
+
+
+@st.composite
+def dialogues_with_any_clusters(draw):
+    said = st.lists(
+        st.sampled_from(["I", "you", "he", "Tom", "Eve", "Ann", "Bob", "it"]), max_size=4
+    )
+    turns = st.builds(Turn, st.sampled_from(["Ann", "Bob", "Cy Ng"]), said.map(" ".join))
+    dialogue = Dialogue("1", tuple(draw(st.lists(turns, min_size=1, max_size=7))))
+    candidates = [word.span() for word in WORD.finditer(dialogue.text)] + [*speaker_words(dialogue)]
+    return dialogue, draw(st.lists(st.lists(st.sampled_from(candidates), max_size=6), max_size=6))
+
+
+@given(dialogues_with_any_clusters())
+def test_repair_invariants(case):
+    dialogue, clusters = case
+    repaired = repair.resolve_and_repair(lambda *_: clusters, dialogue)
+    everything = sum(repaired, [])
+    assert all(0 <= start < end <= len(dialogue.text) for start, end in everything)
+    assert len(everything) == len(set(everything))
+    assert not any(repair.count_faults(dialogue, repaired).values())
+    assert repair.resolve_and_repair(lambda *_: repaired, dialogue) == repaired
+
+
+def test_pair_f1_by_hand():
+    predicted, gold = pairs({1: "a", 2: "a", 3: "a"}), pairs({1: 0, 2: 0, 3: 1, 4: 1})
+    assert pair_scores([(predicted, gold)]) == {"f1": 40.0, "errors": 3}
+    assert pairs({1: 0, 2: 0, 3: 0}, adjacent=True) == {(1, 2), (2, 3)}
+
+
+def test_default_resolver_does_what_rules_cannot(bart_base):
+    found = mentions(running_example(), resolve(running_example()).clusters)
+    assert ["Leo", "he"] in found
+    assert ["Nina", "her", "Nina", "I", "I"] in found
+    assert ["the spare key", "it", "it", "it", "it"] in found
+    assert WEIGHTS.stat().st_size < 5_000_000
+
+
+def test_default_resolver_reads_past_one_window(bart_base):
+    chat = "Ann: Fine weather today, really.\nBob: I agree.\n" * 45 + "Ann: Tom rang. He is late."
+    found = resolve(chat)
+    assert ["Tom", "He"] in mentions(found.dialogue, found.clusters)
+    assert sorted(map(len, found.clusters))[-2:] == [46, 90]
+
+
+@pytest.mark.parametrize("chat", ["A:", "🙂: 🙂", "A: " + "x" * 3000, "A: <file_photo>\nA: 1"])
+def test_default_resolver_takes_odd_chats(bart_base, chat):
+    found = resolve(chat)
+    assert all(end <= len(found.dialogue.text) for _, end in sum(found.clusters, []))
+
+
+def test_cache_is_keyed_by_text_and_version(monkeypatch):
+    asked = []
+    monkeypatch.setattr(
+        resolvers, "_by_scorer", lambda d, _: asked.append(d) or resolve_by_rules(d)
+    )
+    first = resolve_all([CHAT, Dialogue("other id", CHAT.turns)]).clusters
+    assert resolve_all([CHAT]).clusters == first[:1] and len(asked) == 1
+    resolve_all([running_example()])
+    monkeypatch.setitem(resolvers.VERSIONS, "default", 99)
+    resolve_all([CHAT])
+    assert len(asked) == 3
+
+
+def test_released_links_align_by_text_and_the_rest_go_to_the_default(monkeypatch, capsys):
+    line = "# ĠÃī va : ĠI Ġwon Ġ# ĠBo : Ġyou Ġdid ##### [0] ##### [4, 9] ##### [1, 4] ##### 11"
+    row = released.parse_row(line)
+    monkeypatch.setattr(released, "_rows_by_letters", lambda _: {"évaiwonboyoudid": row})
+    monkeypatch.setattr(resolvers, "_by_scorer", lambda d, _: resolve_by_rules(d))
+    chat = as_dialogue("éva: 🙂 #I won\nBo: you did")
+    found = resolve_all([CHAT, chat], "released")
+    assert mentions(chat, found.clusters[1]) == [["éva", "I", "you"]]
+    assert (found.clusters[0], found.unaligned) == (resolve_by_rules(CHAT), 1)
+    assert "1 dialogue(s) have no released links" in capsys.readouterr().err
+
+
+@needs_links
+def test_every_test_dialogue_aligns_and_rules_score_as_known(bart_base):
+    test = samsum()["test"]
+    links = resolve_all(test, "released")
+    scores = against_links(test, resolve_all(test, "rules").clusters, links.clusters)
+    assert links.unaligned == 0
+    assert [score["f1"] for score in scores.values()] == pytest.approx([85.3, 76.8], abs=1)
+
+
+@needs_friends
+def test_default_beats_the_rules_on_held_out_gold(bart_base):
+    seen = {*friends.TRAINING_EPISODES, *friends.TUNING_EPISODES}
+    assert not seen & set(friends.HELD_OUT_EPISODES)
+    scenes = friends.scenes(friends.HELD_OUT_EPISODES)[::4]
+    rules, default = (
+        against_gold(scenes, resolve_all([scene.dialogue for scene in scenes], name).clusters)
+        for name in ("rules", "default")
+    )
+    assert default["all pairs"]["f1"] > rules["all pairs"]["f1"] + 1
+    assert default["he/she pairs"]["f1"] > 50 > rules["he/she pairs"]["f1"]
+
+
+@needs_links
+@needs_friends
+def test_scorer_retrains_from_validation_links(bart_base, tmp_path, monkeypatch, capsys):
+    few, scene = samsum()["validation"][:6], friends.scenes(friends.TUNING_EPISODES)[:1]
+    monkeypatch.setattr(scorer_training, "samsum", lambda: {"validation": few})
+    monkeypatch.setattr(friends, "scenes", lambda *_, **__: scene)
+    monkeypatch.setattr(scorer_training, "HELD_BACK", 2)
+    monkeypatch.setattr(scorer_training, "WEIGHTS", tmp_path / "weights")
+    scorer_training.main()
+    assert (tmp_path / "weights").stat().st_size == WEIGHTS.stat().st_size
+    assert "Held-back links" in capsys.readouterr().err
