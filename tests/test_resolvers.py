@@ -8,7 +8,7 @@ from corefsum.coref import friends, released, repair, resolvers, scorer_training
 from corefsum.coref.agreement import against_gold, against_links, pair_scores, pairs
 from corefsum.coref.resolvers import resolve_all
 from corefsum.coref.rules import resolve_by_rules, speaker_words
-from corefsum.coref.scorer import WEIGHTS
+from corefsum.coref.weights import WEIGHTS
 from corefsum.coref.words import WORD
 from corefsum.data.corpora import running_example, samsum
 from corefsum.data.reading import as_dialogue
@@ -91,7 +91,7 @@ def test_default_resolver_does_what_rules_cannot(bart_base):
     assert ["Leo", "he"] in found
     assert ["Nina", "her", "Nina", "I", "I"] in found
     assert ["the spare key", "it", "it", "it", "it"] in found
-    assert WEIGHTS.stat().st_size < 5_000_000
+    assert sum(path.stat().st_size for path in WEIGHTS.values()) < 5_000_000
 
 
 def test_default_resolver_reads_past_one_window(bart_base):
@@ -110,7 +110,7 @@ def test_default_resolver_takes_odd_chats(bart_base, chat):
 def test_cache_is_keyed_by_text_and_version(monkeypatch):
     asked = []
     monkeypatch.setattr(
-        resolvers, "_by_scorer", lambda d, _: asked.append(d) or resolve_by_rules(d)
+        resolvers, "_by_scorer", lambda d, _, name: asked.append(d) or resolve_by_rules(d)
     )
     first = resolve_all([CHAT, Dialogue("other id", CHAT.turns)]).clusters
     assert resolve_all([CHAT]).clusters == first[:1] and len(asked) == 1
@@ -124,7 +124,7 @@ def test_released_links_align_by_text_and_the_rest_go_to_the_default(monkeypatch
     line = "# ĠÃī va : ĠI Ġwon Ġ# ĠBo : Ġyou Ġdid ##### [0] ##### [4, 9] ##### [1, 4] ##### 11"
     row = released.parse_row(line)
     monkeypatch.setattr(released, "_rows_by_letters", lambda _: {"évaiwonboyoudid": row})
-    monkeypatch.setattr(resolvers, "_by_scorer", lambda d, _: resolve_by_rules(d))
+    monkeypatch.setattr(resolvers, "_by_scorer", lambda d, _, name: resolve_by_rules(d))
     chat = as_dialogue("éva: 🙂 #I won\nBo: you did")
     found = resolve_all([CHAT, chat], "released")
     assert mentions(chat, found.clusters[1]) == [["éva", "I", "you"]]
@@ -161,7 +161,7 @@ def test_scorer_retrains_from_validation_links(bart_base, tmp_path, monkeypatch,
     monkeypatch.setattr(scorer_training, "samsum", lambda: {"validation": few})
     monkeypatch.setattr(friends, "scenes", lambda *_, **__: scene)
     monkeypatch.setattr(scorer_training, "HELD_BACK", 2)
-    monkeypatch.setattr(scorer_training, "WEIGHTS", tmp_path / "weights")
+    monkeypatch.setattr(scorer_training, "WEIGHTS", {name: tmp_path / name for name in WEIGHTS})
     scorer_training.main()
-    assert (tmp_path / "weights").stat().st_size == WEIGHTS.stat().st_size
+    assert all((tmp_path / n).stat().st_size == WEIGHTS[n].stat().st_size for n in WEIGHTS)
     assert "Held-back links" in capsys.readouterr().err

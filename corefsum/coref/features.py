@@ -116,5 +116,12 @@ def _pair_facts(
     return torch.stack([i, j]), torch.stack(facts, dim=1)
 
 
+def without_speaker_facts(window: Window) -> Window:
+    """As a resolver of documents sees it: nothing says who speaks, or to whom."""
+    kinds, roles, turns, places, matches, situation = window.facts.T
+    facts = [kinds & ~1, roles & ~63, turns - turns % 13, places, matches & ~2, situation & ~31]
+    return window._replace(facts=torch.stack(facts, dim=1))
+
+
 def _bits(*flags: Tensor) -> Tensor:
     return torch.stack([flag.long() << bit for bit, flag in enumerate(flags)]).sum(dim=0)

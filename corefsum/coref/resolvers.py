@@ -3,18 +3,19 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from pathlib import Path
+from functools import partial
 from typing import NamedTuple
 
 from corefsum.coref.cache import cached
 from corefsum.coref.clusters import Clusters
 from corefsum.coref.repair import STEPS, Predict, resolve_and_repair
 from corefsum.coref.rules import resolve_by_rules
+from corefsum.coref.weights import WEIGHTS
 from corefsum.data.dialogue import Dialogue
 from corefsum.messages import CorefsumError, notice, progress
 
 # Raise a number when that resolver's answers change: cached clusters and runs then go stale.
-VERSIONS = {"default": 1, "rules": 1, "allennlp": 1, "released": 1}
+VERSIONS = {"default": 1, "rules": 1, "document": 1, "allennlp": 1, "released": 1}
 SMALLEST_CORPUS = 3  # fewer dialogues than this may truly have no clusters
 
 
@@ -27,9 +28,8 @@ def resolver_version(name: str) -> str:
     if name not in VERSIONS:
         raise CorefsumError(f"Unknown resolver {name!r}; choose from {', '.join(VERSIONS)}")
     version = f"{name}-{VERSIONS[name]}"
-    if name in ("default", "released"):
-        weights = Path(__file__).with_name("scorer.safetensors").read_bytes()
-        version += f"-{hashlib.sha256(weights).hexdigest()[:12]}"
+    if weights := WEIGHTS.get("default" if name == "released" else name):
+        version += f"-{hashlib.sha256(weights.read_bytes()).hexdigest()[:12]}"
     return version
 
 
@@ -73,14 +73,14 @@ def _predictor(name: str) -> Iterator[Predict]:
         with closing(SpanBert()) as spanbert, cached(spanbert, version) as predict:
             yield predict
     else:
-        with cached(_by_scorer, version) as predict:
+        with cached(partial(_by_scorer, name=name), version) as predict:
             yield predict
 
 
-def _by_scorer(dialogue: Dialogue, separator: str) -> Clusters:
+def _by_scorer(dialogue: Dialogue, separator: str, name: str) -> Clusters:
     from corefsum.coref.scorer import resolve_by_scorer  # a cached answer needs no torch
 
-    return resolve_by_scorer(dialogue, separator)
+    return resolve_by_scorer(dialogue, separator, name)
 
 
 def _released(dialogues: Sequence[Dialogue], repair: tuple[str, ...]) -> Resolved:

@@ -3,18 +3,17 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
-from pathlib import Path
 
 import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from corefsum.coref.clusters import Clusters, group
-from corefsum.coref.features import FACT_SIZES, LAYERS, Window, windows
+from corefsum.coref.features import FACT_SIZES, LAYERS, Window, windows, without_speaker_facts
 from corefsum.coref.mentions import KINDS, Mention
+from corefsum.coref.weights import WEIGHTS
 from corefsum.data.dialogue import Dialogue
 
-WEIGHTS = Path(__file__).with_name("scorer.safetensors")
 STATE_SIZE, ATTENTION_SIZE, WIDTH = 768 * len(LAYERS), 2 * 72, 96
 LINK_THRESHOLD = 0.4  # a mention is linked when "no antecedent" is less likely than this
 
@@ -71,11 +70,15 @@ def decode(
 
 
 @cache
-def trained_scorer() -> AntecedentScorer:
+def trained_scorer(name: str) -> AntecedentScorer:
     scorer = AntecedentScorer()
-    scorer.load_state_dict(load_file(WEIGHTS))
+    scorer.load_state_dict(load_file(WEIGHTS[name]))
     return scorer.eval()
 
 
-def resolve_by_scorer(dialogue: Dialogue, separator: str = "\n") -> Clusters:
-    return decode(trained_scorer(), windows(dialogue, separator))
+def seen_by(name: str, read: Iterable[Window]) -> Iterable[Window]:
+    return map(without_speaker_facts, read) if name == "document" else read
+
+
+def resolve_by_scorer(dialogue: Dialogue, separator: str = "\n", name: str = "default") -> Clusters:
+    return decode(trained_scorer(name), seen_by(name, windows(dialogue, separator)))

@@ -1,4 +1,4 @@
-"""Train the antecedent scorer. `make resolver` runs this, and rewrites the packaged weights."""
+"""Train the antecedent scorers. `make resolver` runs this, and rewrites the packaged weights."""
 
 import random
 from collections.abc import Hashable
@@ -15,7 +15,8 @@ from corefsum.coref.features import Window, windows
 from corefsum.coref.mentions import PHRASE, Mention
 from corefsum.coref.released import released_clusters
 from corefsum.coref.repair import resolve_and_repair
-from corefsum.coref.scorer import LINK_THRESHOLD, WEIGHTS, AntecedentScorer, decode
+from corefsum.coref.scorer import AntecedentScorer, decode, seen_by
+from corefsum.coref.weights import WEIGHTS
 from corefsum.data.corpora import samsum
 from corefsum.data.dialogue import Dialogue
 from corefsum.messages import notice, progress
@@ -88,31 +89,35 @@ def fit(examples: list[Example]) -> AntecedentScorer:
     return scorer.eval()
 
 
-def main() -> None:
-    dialogues = samsum()["validation"]
+def train(name: str, features: dict[str, list[Window]]) -> None:
+    """Write one scorer's weights, and print its scores on the data that is kept for tuning."""
+    dialogues, tuning = samsum()["validation"], friends.scenes(friends.TUNING_EPISODES, whole=True)
     links = [released_clusters(dialogue, ("val",)) or [] for dialogue in dialogues]
-    training_scenes = friends.scenes(friends.TRAINING_EPISODES, whole=True)
-    tuning_scenes = friends.scenes(friends.TUNING_EPISODES, whole=True)
-    everything = dialogues + [scene.dialogue for scene in training_scenes + tuning_scenes]
-    features = {dialogue.id: read(dialogue) for dialogue in progress(everything, "reading")}
-
+    seen = {key: list(seen_by(name, own)) for key, own in features.items()}
     examples = []
     for dialogue, clusters in zip(dialogues[:-HELD_BACK], links, strict=False):
-        examples += link_examples(dialogue, clusters, features[dialogue.id])
-    for scene in training_scenes:
-        examples += scene_examples(scene, features[scene.dialogue.id])
+        examples += link_examples(dialogue, clusters, seen[dialogue.id])
+    for scene in friends.scenes(friends.TRAINING_EPISODES, whole=True):
+        examples += scene_examples(scene, seen[scene.dialogue.id])
     scorer = fit(examples)
-    with replacing(WEIGHTS) as scratch:
+    with replacing(WEIGHTS[name]) as scratch:
         save_file(scorer.state_dict(), scratch)
 
     def resolve(dialogue: Dialogue) -> Clusters:
-        clusters = decode(scorer, features[dialogue.id], LINK_THRESHOLD)
-        return resolve_and_repair(lambda *_: clusters, dialogue)
+        return resolve_and_repair(lambda *_: decode(scorer, seen[dialogue.id]), dialogue)
 
     held_back = dialogues[-HELD_BACK:]
     on_links = against_links(held_back, list(map(resolve, held_back)), links[-HELD_BACK:])
-    on_gold = against_gold(tuning_scenes, [resolve(scene.dialogue) for scene in tuning_scenes])
-    notice(f"Held-back links: {on_links}\nTuning episode: {on_gold}")
+    on_gold = against_gold(tuning, [resolve(scene.dialogue) for scene in tuning])
+    notice(f"{name}\n  Held-back links: {on_links}\n  Tuning episode: {on_gold}")
+
+
+def main() -> None:
+    scenes = friends.scenes(friends.TRAINING_EPISODES + friends.TUNING_EPISODES, whole=True)
+    everything = samsum()["validation"] + [scene.dialogue for scene in scenes]
+    features = {dialogue.id: read(dialogue) for dialogue in progress(everything, "reading")}
+    for name in WEIGHTS:
+        train(name, features)
 
 
 if __name__ == "__main__":

@@ -40,12 +40,21 @@ def _samsum_dialogue(id: str, dialogue: str, summary: str) -> Dialogue:
 def bundled() -> Corpus:
     """Short model-written dialogues with summaries, for the demo and the tests."""
     corpus: Corpus = {split: [] for split in SPLITS}
-    text = Path(__file__).with_name("bundled.txt").read_text(encoding="utf-8")
-    for block in text.strip().split("\n\n")[1:]:
-        heading, *lines, summary = block.splitlines()
+    for heading, *lines, summary in _blocks("bundled.txt"):
         split, name = heading.split()
         corpus[split].append(Dialogue(name, parse_turns("\n".join(lines), name), summary))
     return corpus
+
+
+def chats_to_resolve() -> list[Dialogue]:
+    """The bundled dialogues, and a few harder chats that have no summaries."""
+    hard = [Dialogue(n, parse_turns("\n".join(lines), n)) for n, *lines in _blocks("crowded.txt")]
+    return [dialogue for split in bundled().values() for dialogue in split] + hard
+
+
+def _blocks(name: str) -> list[list[str]]:
+    text = Path(__file__).with_name(name).read_text(encoding="utf-8")
+    return [block.splitlines() for block in text.strip().split("\n\n")[1:]]
 
 
 def running_example() -> Dialogue:

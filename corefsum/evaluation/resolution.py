@@ -9,16 +9,22 @@ from corefsum.coref import friends
 from corefsum.coref.agreement import against_gold, against_links
 from corefsum.coref.clusters import Clusters
 from corefsum.coref.repair import STEPS, count_faults
-from corefsum.coref.resolvers import resolve_all
-from corefsum.data.corpora import bundled, running_example, samsum
+from corefsum.coref.resolvers import resolve_all, resolver_version
+from corefsum.data.corpora import chats_to_resolve, running_example, samsum
 from corefsum.data.dialogue import Dialogue
 from corefsum.model.links import token_links
 
 STAGES: dict[str, tuple[str, tuple[str, ...]]] = {
     "rules": ("rules", STEPS),
-    "scorer alone": ("default", ()),
-    **{f"+ {step}": ("default", STEPS[: count + 1]) for count, step in enumerate(STEPS)},
+    "document": ("document", ()),
+    **{f"+ {step}": ("document", STEPS[: count + 1]) for count, step in enumerate(STEPS)},
+    "default, unrepaired": ("default", ()),
+    "default": ("default", STEPS),
 }
+
+
+def scorer_versions() -> list[str]:
+    return [resolver_version(name) for name in ("rules", "document", "default")]
 
 
 def total_faults(dialogues: Sequence[Dialogue], resolved: Sequence[Clusters]) -> dict[str, int]:
@@ -49,17 +55,18 @@ def measure_resolvers() -> dict[str, Any]:
 
 def resolve_bundled() -> dict[str, Any]:
     """What the figures draw, so that drawing them needs no model."""
-    dialogues = [dialogue for split in bundled().values() for dialogue in split]
+    dialogues = chats_to_resolve()
     ids = [dialogue.id for dialogue in dialogues]
-    before, after = (
-        dict(zip(ids, resolve_all(dialogues, "default", steps).clusters, strict=True))
-        for steps in ((), STEPS)
+    before, after, default = (
+        dict(zip(ids, resolve_all(dialogues, *STAGES[stage]).clusters, strict=True))
+        for stage in ("document", "+ merge", "default")
     )
     example, tokenizer = running_example(), load_tokenizer()
     tokens = tokenize(tokenizer, example.text)
     return {
         "before": before,
         "after": after,
+        "default": default,
         "tokens": [tokenizer.decode([token]) for token in tokens.ids],
-        "links": token_links(tokens, after[example.id]),
+        "links": token_links(tokens, default[example.id]),
     }

@@ -12,7 +12,7 @@ from corefsum.report.table import Table, number
 def repair_gain(results: Results) -> Interval:
     """The percentage of wrong and missing gold pairs that repair removes, over scenes."""
     stages = results.analysis("resolvers")["stages"]
-    errors = np.array([stages[stage]["errors_by_scene"] for stage in ("scorer alone", "+ merge")])
+    errors = np.array([stages[stage]["errors_by_scene"] for stage in ("document", "+ merge")])
     return bootstrap(errors.T, statistic=lambda before, after: 100 * (1 - after / before))
 
 
@@ -32,12 +32,13 @@ def resolvers(results: Results) -> Table:
         "Resolvers, and repair step by step",
         ["Resolver", *columns, *map(str.capitalize, measured["authors_faults"])],
         rows,
-        "Ours (no profile); the last row is rescored. '+ merge' is the default resolver. "
+        "Ours (no profile); the last row is rescored. "
+        "'document' is the learned scorer with the speaker rules off, and each + adds a step. "
         "F1 is against the authors' links on SAMSum's test split, where faults are counted too, "
         f"and against Emory NLP's gold mentions in {measured['scenes']} held-out Friends scenes. "
-        f"Repair removes {repair_gain(results)} percent of the wrong and missing gold pairs. The "
+        f"Repair removes {repair_gain(results)} percent of its wrong and missing gold pairs. The "
         f"paper reports {reported.REPAIR_PERCENT}%, but there people counted wrong assignments by "
-        "SpanBERT, a model of documents. Ours learned from links that were already repaired.",
+        "SpanBERT. Here one wrong mention spoils many pairs, and the resolver differs.",
     )
 
 

@@ -8,7 +8,7 @@ from matplotlib.patches import Rectangle
 from corefsum.colours import colour, people_in, pieces
 from corefsum.coref.clusters import Clusters
 from corefsum.coref.repair import count_faults
-from corefsum.data.corpora import bundled, running_example
+from corefsum.data.corpora import chats_to_resolve, running_example
 from corefsum.report.examples import bundled_examples
 from corefsum.report.results import Results
 from corefsum.report.style import COLUMN, GREY, INK, PAGE, Picture, styled
@@ -77,7 +77,7 @@ def figure1(results: Results) -> Picture | None:
         return None
     stacks = []
     for kind, gain, dialogue, base, attention in bundled_examples(runs):
-        clusters = _clusters(results, "after", dialogue.id)
+        clusters = _clusters(results, "default", dialogue.id)
         stacks.append(
             [Block(f"{kind}: ROUGE-2 {gain:+.1f}", dialogue.text, clusters)]
             + [
@@ -90,9 +90,7 @@ def figure1(results: Results) -> Picture | None:
 
 def figure2(results: Results) -> Picture:
     """For each kind of fault, the shortest bundled dialogue in which the scorer really makes it."""
-    dialogues = sorted(
-        (d for split in bundled().values() for d in split), key=lambda d: len(d.text)
-    )
+    dialogues = sorted(chats_to_resolve(), key=lambda d: len(d.text))
     faults = {d.id: count_faults(d, _clusters(results, "before", d.id)) for d in dialogues}
     rows = []
     for kind in faults[dialogues[0].id]:
@@ -110,5 +108,5 @@ def figure2(results: Results) -> Picture:
 
 def figure3(results: Results) -> Picture:
     example = running_example()
-    clusters = _clusters(results, "after", example.id)
+    clusters = _clusters(results, "default", example.id)
     return panels([[[Block(f"{len(clusters)} clusters", example.text, clusters)]]])

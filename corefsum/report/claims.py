@@ -92,7 +92,10 @@ def _people_claims(results: Results) -> Iterator[list[str]]:
 
 def _untrained_claims(results: Results) -> Iterator[list[str]]:
     gain = repair_gain(results)
-    claim, words = "Repair removes coreference errors (%)", f"{verdict(gain)} for our resolver"
+    claim, words = (
+        "Repair removes coreference errors (%)",
+        f"{verdict(gain)} for the document resolver",
+    )
     yield ["§3", claim, f"{reported.REPAIR_PERCENT:+d}", str(gain), "ours (no profile)", words]
 
     printed = [head for head, _ in reported.HEADS.values()]

@@ -37,7 +37,7 @@ CONTENTS: list[tuple[str, str, Callable[[Results], Table | Picture | None], str]
     ("table6", "11", paper_tables.table6, ""),
     ("table7", "11", paper_tables.table7, ""),
     ("figure1", "11", chat_figures.figure1, "Figure 1. Table 7, with the people in colour"),
-    ("figure2", "02", chat_figures.figure2, "Figure 2. Our scorer's own faults, and their repair"),
+    ("figure2", "02", chat_figures.figure2, "Figure 2. The document resolver's faults, repaired"),
     ("figure3", "02", chat_figures.figure3, "Figure 3. A dialogue and its clusters"),
     ("figure4", "06", diagrams.figure4, "Figure 4. Coref-GNN"),
     ("figure5", "07", diagrams.figure5, "Figure 5. Coref-Attention"),
