@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 import nbformat
 import papermill
 from papermill.exceptions import PapermillExecutionError
+from traitlets.config import Config
 
 from corefsum.cli import exit_on_mistakes
 from corefsum.messages import CorefsumError, first_line, notice
@@ -41,14 +43,17 @@ def execute(paths: Iterable[Path], folder: Path, parameters: dict[Path, dict[str
     for path in paths:
         notice(f"== {path.name}")
         try:
-            papermill.execute_notebook(
-                path,
-                folder / path.name,
-                parameters[path],
-                kernel_name="python3",
-                progress_bar=False,
-                stderr_file=sys.stderr,
-            )
+            # Private sockets: over TCP, other users of the machine could read the kernel's traffic.
+            with tempfile.TemporaryDirectory() as sockets:
+                papermill.execute_notebook(
+                    path,
+                    folder / path.name,
+                    parameters[path],
+                    kernel_name="python3",
+                    progress_bar=False,
+                    stderr_file=sys.stderr,
+                    config=Config(KernelManager={"transport": "ipc", "ip": f"{sockets}/kernel"}),
+                )
         except PapermillExecutionError as error:
             raise CorefsumError(
                 f"{path.name} failed: {error.ename}: {first_line(Exception(error.evalue))} "
