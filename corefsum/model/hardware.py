@@ -1,5 +1,6 @@
 """The device, and the precision that is fast on it."""
 
+import ctypes
 import os
 import platform
 import re
@@ -43,6 +44,12 @@ def naming_memory_errors() -> Iterator[None]:
         raise CorefsumError(
             "Out of memory. Lower the setting batch_tokens and run again: the run resumes"
         ) from None
+
+
+def release_free_memory() -> None:
+    """Batches of ever new shapes leave holes in glibc's heap, which it would otherwise keep."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def describe_hardware() -> dict[str, Any]:

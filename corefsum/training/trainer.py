@@ -12,12 +12,14 @@ from accelerate import Accelerator
 
 from corefsum.messages import CorefsumError, notice, progress
 from corefsum.model.batching import training_batches, within_budget
-from corefsum.model.hardware import autocast, device_type
+from corefsum.model.hardware import autocast, device_type, release_free_memory
 from corefsum.model.summarizer import Example, Summarizer
 from corefsum.settings import Settings
 from corefsum.storage import digest
 from corefsum.training.dropout import QuickDropout
 from corefsum.training.state import TrainingState
+
+RELEASE_EVERY = 8  # steps; the memory must be fetched again afterwards, which takes time
 
 
 def make_accelerator() -> Accelerator:
@@ -84,6 +86,8 @@ class Trainer:
         self.scaler.step(self.optimizer)
         self.scaler.update()
         self.optimizer.zero_grad()
+        if (step + 1) % RELEASE_EVERY == 0:
+            release_free_memory()
         return loss
 
     def fit(
