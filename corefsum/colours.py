@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from corefsum.coref import words
@@ -30,6 +31,18 @@ def pieces(text: str, clusters: Clusters) -> Iterator[Piece]:
             yield from ((text[position:start], None), (text[start:end], cluster))
             position = end
     yield text[position:], None
+
+
+def numbered_like(reference: Clusters, clusters: Clusters) -> Clusters:
+    """Move each cluster to the place, and so the colour, of the one that it overlaps most."""
+    place_of = label(reference)
+    shared = Counter((own, place_of[m]) for m, own in label(clusters).items() if m in place_of)
+    placed: Clusters = [[] for _ in reference]
+    left = dict(enumerate(clusters))
+    for (own, place), _ in shared.most_common():
+        if own in left and not placed[place]:
+            placed[place] = left.pop(own)
+    return [*placed, *left.values()]
 
 
 def people_in(summary: str, dialogue: Dialogue, clusters: Clusters) -> Clusters:

@@ -134,7 +134,8 @@ def test_gradients_reach_every_new_parameter(tiny, name, count):
 @pytest.mark.parametrize("name", FIVE)
 def test_each_variant_overfits_and_survives_saving(tiny_without_dropout, tmp_path, name):
     options = {"learning_rate": 1e-2, "label_smoothing": 0, "max_tokens": 60, "no_repeat_ngram": 0}
-    model, examples, settings = build(tiny_without_dropout, name, **options)
+    # Greedy, since beam search may stop on two worse endings before the best one is complete.
+    model, examples, settings = build(tiny_without_dropout, name, beams=1, **options)
     trainer = Trainer(model, settings, 1)
     for step in range(120):
         trainer.step(examples[:3], step, 120)

@@ -6,6 +6,7 @@ import pytest
 from conftest import REPOSITORY, needs_samsum
 
 from corefsum import resolve
+from corefsum.colours import numbered_like
 from corefsum.data.corpora import samsum
 from corefsum.records import write_record
 from corefsum.report.chat_figures import Block, panels
@@ -69,6 +70,12 @@ def test_committed_report_is_fresh_and_figures_repeat(tmp_path):
             assert path.read_bytes() == (REPOSITORY / name).read_bytes(), (
                 f"{name}: run make figures"
             )
+
+
+def test_a_cluster_keeps_its_colour_through_repair():
+    a, b, c, d, e = ((n, n + 1) for n in range(5))
+    after, before = [[a, b, c], [d], [e]], [[a], [d], [b, c]]
+    assert numbered_like(after, before) == [[b, c], [d], [], [a]]
 
 
 def test_users_text_stays_text(tmp_path):

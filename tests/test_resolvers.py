@@ -157,7 +157,7 @@ def test_default_beats_the_rules_on_held_out_gold(bart_base):
 @needs_links
 @needs_friends
 def test_scorer_retrains_from_validation_links(bart_base, tmp_path, monkeypatch, capsys):
-    few, scene = samsum()["validation"][:6], friends.scenes(friends.TUNING_EPISODES)[:1]
+    few, scene = samsum()["validation"][:9], friends.scenes(friends.TUNING_EPISODES)[:1]
     monkeypatch.setattr(scorer_training, "samsum", lambda: {"validation": few})
     monkeypatch.setattr(friends, "scenes", lambda *_, **__: scene)
     monkeypatch.setattr(scorer_training, "HELD_BACK", 2)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from matplotlib.patches import Rectangle
 
-from corefsum.colours import colour, people_in, pieces
+from corefsum.colours import colour, numbered_like, people_in, pieces
 from corefsum.coref.clusters import Clusters
 from corefsum.coref.repair import count_faults
 from corefsum.data.corpora import chats_to_resolve, running_example
@@ -79,7 +79,7 @@ def figure1(results: Results) -> Picture | None:
     for kind, gain, dialogue, base, attention in bundled_examples(runs):
         clusters = _clusters(results, "default", dialogue.id)
         stacks.append(
-            [Block(f"{kind}: ROUGE-2 {gain:+.1f}", dialogue.text, clusters)]
+            [Block(f"{kind}: ROUGE-2 {gain:+.1f}, {runs.source}", dialogue.text, clusters)]
             + [
                 Block(model, summary, people_in(summary, dialogue, clusters))
                 for model, summary in (("BART-base", base), ("Coref-Attention", attention))
@@ -99,7 +99,7 @@ def figure2(results: Results) -> Picture:
             before, after = (
                 _clusters(results, stage, dialogue.id) for stage in ("before", "after")
             )
-            text = dialogue.text
+            text, before = dialogue.text, numbered_like(after, before)
             rows.append([[Block(heading, text, before)], [Block("After repair", text, after)]])
         else:
             rows.append([[Block(heading, "None in the bundled dialogues.", [])], []])

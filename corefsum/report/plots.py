@@ -51,18 +51,20 @@ def of_lead(draw: Callable[[Runs], Picture]) -> Callable[[Results], Picture | No
 @styled
 def figure6(results: Results) -> Picture:
     shares = results.analysis("probe")
-    figure = picture(COLUMN, 1.9)
+    figure = picture(COLUMN, 2.2)
     axes, looks = figure.subplots(), (("#DDDDDD", "////"), ("white", ""), (COLOURS[1], ""))
     heads = np.arange(len(shares["identity"][-1]))
     for place, (way, (face, hatch)) in enumerate(zip(shares, looks, strict=True)):
         x = heads + 0.28 * (place - 1)
-        axes.bar(x, shares[way][-1], 0.28, label=way, fc=face, hatch=hatch, ec=INK, lw=0.5)
+        axes.bar(
+            x, shares[way][-1], 0.28, label=f"ours, {way}", fc=face, hatch=hatch, ec=INK, lw=0.5
+        )
     layer = len(shares["identity"])
     if layer in reported.HEADS:
         head, share = reported.HEADS[layer]
         axes.plot(head + 0.28, share, "v", color=COLOURS[2], label="reported")
     axes.set(xticks=heads, xlabel=f"Head of encoder layer {layer}", ylabel="Dialogues won (%)")
-    axes.legend(loc="upper left", handlelength=1.2, borderaxespad=0.1)
+    figure.legend(loc="outside lower center", ncols=2, handlelength=1.2)
     return figure
 
 
@@ -109,6 +111,7 @@ def precision_recall(runs: Runs) -> Picture:
         axes.plot(recall, precision, linestyle="", label=label(name), **_look(name))
     axes.set(xlabel="ROUGE-1 recall (a point for each seed)", ylabel="ROUGE-1 precision")
     axes.margins(0.15)
+    axes.xaxis.set_major_locator(MaxNLocator(5))
     figure.legend(loc="outside lower center", ncols=2, columnspacing=0.6, handletextpad=0.2)
     return figure
 
