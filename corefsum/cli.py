@@ -144,5 +144,6 @@ def exit_on_mistakes(work: Callable[[], None]) -> None:
 
 
 def main() -> None:
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     args = parser().parse_args()
     exit_on_mistakes(lambda: args.run(args))

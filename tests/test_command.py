@@ -36,6 +36,12 @@ def write_rows(path, rows):
     return path
 
 
+def test_output_is_utf8_whatever_the_locale():
+    options = {"env": os.environ | {"PYTHONIOENCODING": "ascii"}, "encoding": "utf-8"}
+    done = corefsum("resolve", "-", "--resolver", "rules", input="Zoë: 😀", **options)
+    assert done.stdout == "Zoë: 😀\n"
+
+
 def test_resolve_reads_standard_input_and_leaves_clean_text_alone():
     found = json.loads(corefsum("resolve", "-", "--json", "--resolver", "rules", input=CHAT).stdout)
     assert (found["id"], found["text"]) == ("1", CHAT)

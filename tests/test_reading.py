@@ -48,6 +48,7 @@ def table(table_rows, delimiter=","):
         CLEAN.replace("at 10", "at\n  10").replace(" :)", "\n:)"),
         CLEAN.replace(" 10:30", "\n10:30").replace('; "ok"', ';\n"ok"'),
         CLEAN.replace("é", "e\u0301"),
+        CLEAN.replace(" ", "\xa0"),
     ],
 )
 def test_typed_chats_read_as_the_clean_one(read, typed):

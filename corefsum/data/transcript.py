@@ -44,7 +44,7 @@ def parse_turns(text: str, place: str) -> tuple[Turn, ...]:
 
 
 def _plain(line: str) -> str:
-    return line.translate(DIRECTION_MARKS).strip()
+    return line.translate(DIRECTION_MARKS).replace("\xa0", " ").strip()
 
 
 def _join_wrapped(lines: list[str], starts: list[Turn | None], place: str) -> tuple[Turn, ...]:
@@ -122,7 +122,7 @@ def _whatsapp_turns(lines: list[str], place: str) -> tuple[Turn, ...]:
             is_ios_notice = text.startswith(IOS_MARK) and not re.search("omitted|<", text)
             in_notice = not colon or is_ios_notice or bool(WHATSAPP_EVENT.search(speaker))
             notices += in_notice
-            turn = Turn(_plain(speaker).lstrip("~\u202f\xa0 "), _plain(text))
+            turn = Turn(_plain(speaker).lstrip("~\u202f "), _plain(text))
         if not in_notice:
             kept.append(line)
             starts.append(turn)

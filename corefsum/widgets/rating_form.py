@@ -40,7 +40,7 @@ def rating_form(study: RatingStudy, rater: str) -> widgets.VBox:
 def _panel(study: RatingStudy, rater: str, code: str, summary: str, old: Answer) -> widgets.VBox:
     options = [(f"{value}: {meaning}", value) for value, meaning in SCALE.items()]
     score = widgets.ToggleButtons(
-        options=options, value=old["score"], style={"button_width": "15em"}
+        options=options, value=old["score"], style={"button_width": "auto"}
     )
     marks = [widgets.Checkbox(e in old["errors"], description=e, indent=False) for e in ERRORS]
 
