@@ -26,7 +26,7 @@ TARGETS = {
     "figures": [14],
 }
 # What a dialogue costs BART-base on a CPU, as GFLOP at the machine's best matrix-multiply rate.
-TRAINING_COST, TESTING_COST, VALIDATION_COST = 80, 180, 70
+TRAINING_COST, TESTING_COST, VALIDATION_COST = 110, 190, 70
 GPU_SECONDS = 0.012  # to train on a dialogue; there the work is too small to reach that rate
 
 
