@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import pooch
 import torch
 from transformers import AutoConfig, AutoTokenizer, BartForConditionalGeneration
+from transformers.utils import cached_file
 
 from corefsum.messages import CorefsumError, first_line
 from corefsum.storage import digest
@@ -73,7 +74,10 @@ def backbone_revision(name: str) -> str:
     if Path(name).is_dir():
         files = sorted(path for path in Path(name).iterdir() if path.is_file())
         return digest([pooch.file_hash(str(path)) for path in files])
-    return REVISIONS.get(name) or _pretrained(AutoConfig, name)._commit_hash
+    if name in REVISIONS:
+        return REVISIONS[name]
+    _pretrained(AutoConfig, name)  # names the cause if there is no such model
+    return Path(str(cached_file(name, "config.json"))).parent.name  # snapshots/COMMIT/config.json
 
 
 def _pretrained(kind: Any, name: str, **options: Any) -> Any:

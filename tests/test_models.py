@@ -1,11 +1,12 @@
 import json
 import math
+import re
 
 import pytest
 import torch
 from conftest import REPOSITORY, needs_data, tiny_settings
 
-from corefsum import CorefsumError, resolve
+from corefsum import CorefsumError, backbone, resolve
 from corefsum.backbone import load_bart
 from corefsum.coref.rules import resolve_by_rules
 from corefsum.data.corpora import bundled
@@ -177,6 +178,11 @@ def test_committed_probe_finds_the_heads_in_use_and_the_known_winners():
 def test_probe_on_real_rows(bart_base):
     shares = probe.probe(bart_base, probe.authors_validation_rows()[:25])
     assert probe.choose_heads(shares) == probe.BART_BASE_HEADS
+
+
+def test_an_unpinned_backbone_is_identified_by_its_commit(bart_base, monkeypatch):
+    monkeypatch.setattr(backbone, "REVISIONS", {})
+    assert re.fullmatch("[0-9a-f]{40}", backbone.backbone_revision(backbone.BART_BASE))
 
 
 @pytest.mark.slow

@@ -46,6 +46,13 @@ def test_ensemble_keeps_the_first_reading_with_no_mixed_cluster():
     assert repair.resolve_and_repair(lambda _, s: readings[s], CHAT, ()) == readings["\n"]
 
 
+def test_a_long_chat_is_read_once():
+    for repeats, expected in ((1, 3), (500, 1)):
+        readings, chat = [], Dialogue("1", CHAT.turns * repeats)
+        repair.resolve_and_repair(lambda _, s, r=readings: r.append(s) or spans(CHAT, [0, 4]), chat)
+        assert len(readings) == expected
+
+
 def test_reassigning_mends_unlinked_and_mixed_speaker_words():
     faulty = spans(CHAT, [0, 1, 4, 8, 13])
     assert list(repair.count_faults(CHAT, faulty).values()) == [2, 0, 1]

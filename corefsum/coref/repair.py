@@ -9,6 +9,9 @@ from corefsum.coref.rules import speaker_tags, speaker_words
 from corefsum.data.dialogue import Dialogue
 
 SEPARATORS = ("\n", ".", " #")
+# Characters; every SAMSum dialogue is shorter. In a long chat each reading mixes some cluster,
+# so the ensemble would always treble the time.
+LONGEST_ENSEMBLE = 5000
 STEPS = ("ensemble", "reassign", "merge")
 Predict = Callable[[Dialogue, str], Clusters]  # a resolver, given the turn separator to read with
 
@@ -16,7 +19,8 @@ Predict = Callable[[Dialogue, str], Clusters]  # a resolver, given the turn sepa
 def resolve_and_repair(
     predict: Predict, dialogue: Dialogue, steps: tuple[str, ...] = STEPS
 ) -> Clusters:
-    clusters = ensemble(predict, dialogue, SEPARATORS if "ensemble" in steps else SEPARATORS[:1])
+    rereads = "ensemble" in steps and len(dialogue.text) <= LONGEST_ENSEMBLE
+    clusters = ensemble(predict, dialogue, SEPARATORS if rereads else SEPARATORS[:1])
     if "reassign" in steps:
         clusters = reassign_speaker_words(dialogue, clusters)
     if "merge" in steps:
