@@ -53,7 +53,7 @@ def outcome(records: list[Record]) -> Table:
     run = records[0].run
     warning = "" if run["is_result"] else " That is far too few to be a result."
     return Table(
-        "What was found",
+        "After training",
         ["Run", "Validation loss", "R-1", "R-2", "Its summary of our dialogue"],
         rows,
         f"Ours ({run['study']}), by rouge-score on {run['dialogues']['test']} dialogues.{warning}",
