@@ -19,7 +19,7 @@ from corefsum.storage import digest
 from corefsum.training.dropout import QuickDropout
 from corefsum.training.state import TrainingState
 
-RELEASE_EVERY = 8  # steps; the memory must be fetched again afterwards, which takes time
+RELEASE_EVERY = 2  # steps; the memory must be fetched again afterwards, which takes time
 
 
 def make_accelerator() -> Accelerator:
