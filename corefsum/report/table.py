@@ -70,9 +70,11 @@ class Table:
         return "\n".join([rf"\begin{{tabular}}{{{layout}}}", *body, r"\end{tabular}", ""])
 
     def _repr_html_(self) -> str:
+        numeric = self._is_numeric()
+
         def line(tag: str, cells: Sequence[str]) -> str:
             right = "right;white-space:nowrap" if tag == "td" else "right"
-            sides = [right if n else "left;white-space:pre-wrap" for n in self._is_numeric()]
+            sides = [right if n else "left;white-space:pre-wrap" for n in numeric]
             pairs = zip(sides, cells, strict=True)
             return "".join(f'<{tag} style="text-align:{s}">{escape(c)}</{tag}>' for s, c in pairs)
 
