@@ -7,7 +7,7 @@ else
   BIN := .venv/bin
   READY := .venv/ready
 endif
-CONDA ?= $(firstword $(shell command -v micromamba; command -v mamba; command -v conda))
+CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda || true)
 TESTS ?= not slow
 
 PIPELINE = $(BIN)/python -m corefsum.pipeline
