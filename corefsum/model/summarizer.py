@@ -39,18 +39,12 @@ class BeamCache(EncoderDecoderCache):
         self.self_attention_cache.reorder_cache(beam_idx)
 
 
-def resolver_for(name: str, resolver: str) -> str:
-    """The default resolver has the speaker rules built in, and leaves repair little to do.
-    So its links "from before repair" are those of the same scorer without the rules."""
-    return "document" if resolver == "default" and not variant(name).repairs_links else resolver
-
-
 def clusters_for(name: str, resolver: str, dialogues: Sequence[Dialogue]) -> Resolved:
     """The clusters that a variant reads."""
     fusion = variant(name)
     if not fusion.uses_links:
         return Resolved([[] for _ in dialogues])
-    resolved = resolve_all(dialogues, resolver_for(name, resolver), STEPS * fusion.repairs_links)
+    resolved = resolve_all(dialogues, resolver, STEPS if fusion.repairs_links else ())
     if not fusion.shuffles_links:
         return resolved
     pairs = zip(resolved.clusters, dialogues, strict=True)

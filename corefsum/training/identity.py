@@ -9,7 +9,6 @@ from corefsum.backbone import backbone_revision
 from corefsum.coref.resolvers import resolver_version
 from corefsum.model.hardware import describe_hardware, fastest_precision
 from corefsum.model.recipe import INPUT_FORMAT
-from corefsum.model.summarizer import resolver_for
 from corefsum.model.variants import variant
 from corefsum.settings import OPERATIONAL, Settings
 from corefsum.storage import digest, read_json
@@ -29,7 +28,7 @@ def effective_settings(study: Study) -> Settings:
 
 
 def run_identity(study: Study, settings: Settings, name: str, seed: int) -> dict[str, Any]:
-    uses_links, resolver = variant(name).uses_links, resolver_for(name, settings.resolver)
+    uses_links = variant(name).uses_links
     return {
         "variant": name,
         "seed": seed,
@@ -37,7 +36,7 @@ def run_identity(study: Study, settings: Settings, name: str, seed: int) -> dict
         "method_version": METHOD_VERSION,
         "input_format": INPUT_FORMAT,
         "backbone_revision": backbone_revision(settings.backbone),
-        "resolver_version": resolver_version(resolver) if uses_links else None,
+        "resolver_version": resolver_version(settings.resolver) if uses_links else None,
         "data_sha256": {
             split: digest([(d.id, d.text, d.summary) for d in dialogues])
             for split, dialogues in study.corpus.items()
