@@ -13,12 +13,12 @@ from corefsum.api import each_summary
 from corefsum.colours import as_terminal
 from corefsum.coref.repair import STEPS
 from corefsum.coref.resolvers import VERSIONS, resolve_all
-from corefsum.data.dialogue import Dialogue
+from corefsum.data.dialogue import SPLITS, Dialogue
 from corefsum.data.reading import read_dialogues
-from corefsum.messages import CorefsumError
+from corefsum.messages import exit_on_mistakes
 
 FILE_HELP = "a typed chat, a WhatsApp export, JSON, JSONL or CSV; - for standard input"
-SPLITS, COLUMNS = ("train", "validation", "test"), ("id", "dialogue", "summary")
+COLUMNS = ("id", "dialogue", "summary")
 
 
 class Parser(argparse.ArgumentParser):
@@ -128,19 +128,6 @@ def parser() -> Parser:
     for split in SPLITS:
         sub.add_argument(f"--{split}", metavar="FILE", help=f"your own {split} dialogues")
     return root
-
-
-def exit_on_mistakes(work: Callable[[], None]) -> None:
-    try:
-        work()
-        sys.stdout.flush()
-    except BrokenPipeError:  # as in `corefsum resolve FILE | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(141)
-    except (CorefsumError, OSError) as error:
-        sys.exit(f"corefsum: {error}")
-    except KeyboardInterrupt:
-        sys.exit(130)
 
 
 def main() -> None:

@@ -1,7 +1,8 @@
 """What the library tells its user. Everything here goes to standard error."""
 
+import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 
@@ -23,3 +24,16 @@ def progress(items: Iterable[Any] | None, label: str, **options: Any) -> Any:
 
 def first_line(error: BaseException) -> str:
     return (str(error).strip() or type(error).__name__).splitlines()[0]
+
+
+def exit_on_mistakes(work: Callable[[], None]) -> None:
+    try:
+        work()
+        sys.stdout.flush()
+    except BrokenPipeError:  # as in `corefsum resolve FILE | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+    except (CorefsumError, OSError) as error:
+        sys.exit(f"corefsum: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

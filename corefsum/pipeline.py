@@ -12,8 +12,7 @@ import papermill
 from papermill.exceptions import PapermillExecutionError
 from traitlets.config import Config
 
-from corefsum.cli import exit_on_mistakes
-from corefsum.messages import CorefsumError, first_line, notice
+from corefsum.messages import CorefsumError, exit_on_mistakes, first_line, notice
 from corefsum.storage import write_text
 from corefsum.study import Study
 

@@ -5,8 +5,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from corefsum.data.corpora import SPLITS, Corpus, bundled, samsum
-from corefsum.data.dialogue import Dialogue
+from corefsum.data.corpora import Corpus, bundled, samsum
+from corefsum.data.dialogue import SPLITS, Dialogue
 from corefsum.data.reading import read_dialogues
 from corefsum.messages import CorefsumError, notice
 from corefsum.settings import OPERATIONAL, Overrides, profile_settings
@@ -87,7 +87,8 @@ class Study:
             return stored_analysis(self.results, name)
         inputs = [ANALYSIS_VERSION, inputs]
         made_here = self.scratch / "analysis" / f"{name}.json"
-        for candidate in (made_here, home() / "results" / "analysis" / path.name)[: 1 + self.keep]:
+        committed = home() / "results" / "analysis" / path.name
+        for candidate in [made_here, committed] if self.keep else [made_here]:
             if candidate.exists() and (stored := read_json(candidate))["inputs"] == inputs:
                 break
         else:

@@ -25,15 +25,10 @@ def coloured(text: str, clusters: Clusters) -> HTML:
     return HTML(as_html(text, clusters))
 
 
-def walkthrough_resolver(study: Study) -> str:
-    """The authors' links cover only SAMSum, so the default resolver reads bundled dialogues."""
-    return "default" if study.settings.resolver == "released" else study.settings.resolver
-
-
 def untrained(study: Study, variant: str) -> tuple[Summarizer, Example]:
     """A variant before fine-tuning, and the running example as that variant reads it."""
     dialogues = [running_example(), *bundled()["validation"]]
-    clusters = clusters_for(variant, walkthrough_resolver(study), dialogues).clusters
+    clusters = clusters_for(variant, study.settings.any_chat_resolver, dialogues).clusters
     pairs = list(zip(dialogues, clusters, strict=True))
     model = build_model(study.settings, variant, seed=1, validation=pairs[1:])
     return model.eval().requires_grad_(False), model.example(*pairs[0])

@@ -1,4 +1,4 @@
 from corefsum.bench.comparison import main
-from corefsum.cli import exit_on_mistakes
+from corefsum.messages import exit_on_mistakes
 
 exit_on_mistakes(main)

@@ -37,7 +37,7 @@ def race(work: Callable[..., float], task: str, *arguments: Any) -> dict[str, An
     names, size = ("ours", *PEERS[task]), len(arguments[1])
     runs: dict[str, list[Any]] = {who: [] for who in names}
     for repeat in range(REPEATS):
-        for who in names[:: (-1) ** repeat]:
+        for who in reversed(names) if repeat % 2 else names:
             runs[who].append(apart(work, who, *arguments, ours=who == "ours"))
             notice(f"{task}, {who}: {runs[who][-1][0] / size:.3f} s a dialogue")
     found = {}
@@ -68,10 +68,8 @@ def main() -> None:
     chosen = sorted(index for batch in batches for index in batch)
     gflop = costs.training_gflop(model, [examples[index] for index in chosen]) / len(chosen)
 
-    quality, models = (
-        {},
-        study.scratch / "bench" / digest([METHOD_VERSION, settings.model_dump()])[:8],
-    )
+    models = study.scratch / "bench" / digest([METHOD_VERSION, settings.model_dump()])[:8]
+    quality = {}
     for who in ("ours", "trainer"):
         own = settings if who == "ours" else settings.model_copy(update={"precision": "fp32"})
         if not (models / who).exists():

@@ -6,7 +6,7 @@ from typing import Any
 
 from corefsum.backbone import load_tokenizer, tokenize
 from corefsum.coref import words
-from corefsum.coref.clusters import Clusters, first_tokens, label
+from corefsum.coref.clusters import Clusters, first_tokens, longest_first
 from corefsum.coref.friends import Scene
 from corefsum.data.dialogue import Dialogue
 
@@ -52,10 +52,9 @@ def against_gold(scenes: Sequence[Scene], predicted: Sequence[Clusters]) -> dict
     """A gold mention takes the cluster of the shortest predicted span that overlaps it."""
     everyone, third_person = [], []
     for (dialogue, people), clusters in zip(scenes, predicted, strict=True):
-        longest_first = sorted(label(clusters).items(), key=lambda item: item[0][0] - item[0][1])
         labels = {
             gold: cluster
-            for (start, end), cluster in longest_first
+            for (start, end), cluster in longest_first(clusters)
             for gold in people
             if start < gold[1] and gold[0] < end
         }

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from corefsum.coref.clusters import Clusters
+from corefsum.coref.clusters import Clusters, from_lists
 from corefsum.coref.repair import Predict
 from corefsum.data.dialogue import Dialogue
 from corefsum.messages import CorefsumError
@@ -20,7 +20,7 @@ def cached(predict: Predict, version: str) -> Iterator[Predict]:
     def remembered(dialogue: Dialogue, separator: str) -> Clusters:
         key = digest([version, dialogue.turns, separator])
         for (stored,) in database.execute("SELECT clusters FROM clusters WHERE key = ?", [key]):
-            return [[(start, end) for start, end in cluster] for cluster in json.loads(stored)]
+            return from_lists(json.loads(stored))
         clusters = predict(dialogue, separator)
         if clusters:  # an empty answer may come from a broken set-up, and must not outlive it
             database.execute("REPLACE INTO clusters VALUES (?, ?)", [key, json.dumps(clusters)])

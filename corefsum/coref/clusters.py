@@ -23,7 +23,16 @@ def label(clusters: Iterable[Iterable[Span]]) -> dict[Span, int]:
     return labels
 
 
+def from_lists(stored: Iterable[Iterable[list[int]]]) -> Clusters:
+    """JSON stores each span as a list."""
+    return [[(start, end) for start, end in cluster] for cluster in stored]
+
+
+def longest_first(clusters: Clusters) -> list[tuple[Span, int]]:
+    """Each mention and its cluster, so ordered that in a dict the shorter overwrites the longer."""
+    return sorted(label(clusters).items(), key=lambda item: item[0][0] - item[0][1])
+
+
 def first_tokens(clusters: Clusters, token_at: Callable[[int], int]) -> dict[int, int]:
     """The cluster whose mention starts on each token. Of two such mentions, the shorter wins."""
-    longest_first = sorted(label(clusters).items(), key=lambda item: item[0][0] - item[0][1])
-    return {token_at(start): cluster for (start, _), cluster in longest_first}
+    return {token_at(start): cluster for (start, _), cluster in longest_first(clusters)}

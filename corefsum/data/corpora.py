@@ -9,11 +9,10 @@ from pathlib import Path
 
 import py7zr
 
-from corefsum.data.dialogue import Dialogue
+from corefsum.data.dialogue import SPLITS, Dialogue
 from corefsum.data.downloads import fetch
 from corefsum.data.transcript import parse_turns
 
-SPLITS = ("train", "validation", "test")
 Corpus = dict[str, list[Dialogue]]
 
 
@@ -46,10 +45,14 @@ def bundled() -> Corpus:
     return corpus
 
 
+def all_bundled() -> list[Dialogue]:
+    return [dialogue for split in bundled().values() for dialogue in split]
+
+
 def chats_to_resolve() -> list[Dialogue]:
     """The bundled dialogues, and a few harder chats that have no summaries."""
     hard = [Dialogue(n, parse_turns("\n".join(lines), n)) for n, *lines in _blocks("crowded.txt")]
-    return [dialogue for split in bundled().values() for dialogue in split] + hard
+    return all_bundled() + hard
 
 
 def _blocks(name: str) -> list[list[str]]:

@@ -6,6 +6,8 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
+SPLITS = ("train", "validation", "test")
+
 
 class Turn(NamedTuple):
     speaker: str

@@ -39,9 +39,8 @@ class RatingStudy:
     ) -> "RatingStudy":
         """The folder is named for its content: new summaries never inherit old answers."""
         chosen = sorted(dialogues, key=lambda dialogue: digest([seed, dialogue.id]))[:size]
-        name = digest([seed, [[d.text, {s: systems[s][d.id] for s in systems}] for d in chosen]])[
-            :6
-        ]
+        content = [[d.text, {s: systems[s][d.id] for s in systems}] for d in chosen]
+        name = digest([seed, content])[:6]
         pages, key, shuffler = [], dict[str, str](), random.Random(seed)
         for number, dialogue in enumerate(chosen, 1):
             order = shuffler.sample(sorted(systems), len(systems))

@@ -40,3 +40,8 @@ class Fusion(nn.Module):
     def fast_parameters(self) -> list[nn.Parameter]:
         """Those that learn at the graph layers' rate, and not at BART's."""
         return []
+
+    def learned_lambda(self) -> float | None:
+        """λ, if this variant has a parameter `lam`."""
+        lam = getattr(self, "lam", None)
+        return None if lam is None else round(lam.item(), 6)

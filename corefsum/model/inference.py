@@ -52,9 +52,8 @@ def fitting_parts(
     """Consecutive parts that together hold all of the dialogue, none of them cut by the model."""
     recipe = model.recipe
     budget = budget or recipe.source_tokens - 2
-    resolver = "default" if recipe.resolver == "released" else recipe.resolver
     parts = list(_pack(model, dialogue, budget))
-    resolved = clusters_for(recipe.variant, resolver, parts).clusters
+    resolved = clusters_for(recipe.variant, recipe.any_chat_resolver, parts).clusters
     for part, clusters in zip(parts, resolved, strict=True):
         example = model.example(part, clusters)
         if example.source_cut:  # the variant lengthened the text

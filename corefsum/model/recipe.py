@@ -20,6 +20,11 @@ class ModelSettings(BaseModel):
     max_tokens: int = Field(default=100, ge=4)
     no_repeat_ngram: int = Field(default=3, ge=0)
 
+    @property
+    def any_chat_resolver(self) -> str:
+        """The authors' links cover only SAMSum, so the default resolver reads other chats."""
+        return "default" if self.resolver == "released" else self.resolver
+
 
 class Recipe(ModelSettings):
     variant: str = "base"

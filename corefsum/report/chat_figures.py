@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from matplotlib.patches import Rectangle
 
 from corefsum.colours import colour, numbered_like, people_in, pieces
-from corefsum.coref.clusters import Clusters
+from corefsum.coref.clusters import Clusters, from_lists
 from corefsum.coref.repair import count_faults
 from corefsum.data.corpora import chats_to_resolve, running_example
 from corefsum.report.examples import bundled_examples
@@ -24,8 +24,7 @@ class Block(NamedTuple):
 
 
 def _clusters(results: Results, stage: str, dialogue_id: str) -> Clusters:
-    stored = results.analysis("bundled")[stage][dialogue_id]
-    return [[(start, end) for start, end in cluster] for cluster in stored]
+    return from_lists(results.analysis("bundled")[stage][dialogue_id])
 
 
 def _write(axes: Any, block: Block, left: float, line: float, width: int) -> float:

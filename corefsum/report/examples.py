@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from corefsum.colours import as_html, people_in
 from corefsum.coref.clusters import Clusters
-from corefsum.data.corpora import bundled
+from corefsum.data.corpora import all_bundled
 from corefsum.data.dialogue import Dialogue
 from corefsum.report.results import Runs
 
@@ -43,4 +43,4 @@ def win_and_loss(
 
 def bundled_examples(runs: Runs) -> list[Example]:
     base, attention = (runs.variants[name][0].run["bundled"] for name in ("base", "attention"))
-    return win_and_loss(base, attention, [d for split in bundled().values() for d in split])
+    return win_and_loss(base, attention, all_bundled())

@@ -69,7 +69,8 @@ class Evaluator:
         with progress(None, task, total=len(examples), initial=len(done), disable=quiet) as bar:
             for start in range(0, len(batches), world.num_processes):
                 results = []
-                for batch in batches[start + world.process_index :][:1]:
+                if start + world.process_index < len(batches):
+                    batch = batches[start + world.process_index]
                     with torch.no_grad(), autocast(settings.precision):
                         results = list(zip(batch, run(batch), strict=True))
                 done.update(results := gather_object(results))

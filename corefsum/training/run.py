@@ -9,7 +9,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from corefsum.data.corpora import bundled
+from corefsum.data.corpora import all_bundled
 from corefsum.evaluation.rouge import SCORERS, score_one, signature
 from corefsum.messages import CorefsumError, notice
 from corefsum.model.checkpoint import load_checkpoint, read_card, save_checkpoint
@@ -33,7 +33,7 @@ def run(study: Study, name: str, seed: int = 1) -> Record:
 
 class Run:
     def __init__(self, study: Study, name: str, seed: int) -> None:
-        variant(name)
+        variant(name)  # refuses an unknown name before any data is fetched
         self.study, self.name, self.seed = study, name, seed
         self.settings = effective_settings(study)
         self.identity = run_identity(study, self.settings, name, seed)
@@ -53,7 +53,7 @@ class Run:
             finished = trained and not self.work.exists() and self._matching_record()
             self.world.wait_for_everyone()
             if not finished:
-                self._tidy_work(trained)
+                self._tidy_work()
                 if not trained:
                     self._train()
                 self._test()
@@ -74,15 +74,12 @@ class Run:
             lock.release()
 
     def _resolve(self) -> None:
-        self.corpus = dict(self.study.corpus)
+        settings, self.corpus = self.settings, dict(self.study.corpus)
         trained_on = {dialogue.text for dialogue in self.corpus["train"]}
-        everything = (dialogue for split in bundled().values() for dialogue in split)
-        self.corpus["bundled"] = [d for d in everything if d.text not in trained_on]
+        self.corpus["bundled"] = [d for d in all_bundled() if d.text not in trained_on]
         self.clusters, self.unaligned = {}, {}
         for split, dialogues in self.corpus.items():
-            resolver = self.settings.resolver
-            if split == "bundled" and resolver == "released":
-                resolver = "default"
+            resolver = settings.any_chat_resolver if split == "bundled" else settings.resolver
             self.clusters[split], self.unaligned[split] = clusters_for(
                 self.name, resolver, dialogues
             )
@@ -99,7 +96,7 @@ class Run:
             return same_run(read_card(self.checkpoint)["identity"], self.identity)
         return False
 
-    def _tidy_work(self, trained: bool) -> None:
+    def _tidy_work(self) -> None:
         """Remove the work of a different run, and files that a kill left half written."""
         if self.world.is_main_process:
             owner = self.work / "identity.json"
@@ -173,7 +170,7 @@ class Run:
         self.world.wait_for_everyone()
 
     def _describe(self, model: Any, training: dict[str, Any], started: float) -> dict[str, Any]:
-        peaks, lam = training["peak_memory_gb"], model.fusion.state_dict().get("lam")
+        peaks = training["peak_memory_gb"]
         return {
             "study": self.study.label,
             "profile": self.study.profile,
@@ -183,7 +180,7 @@ class Run:
             "dialogues": {split: len(dialogues) for split, dialogues in self.study.corpus.items()},
             "unaligned": self.unaligned,
             "heads": model.recipe.heads,
-            "lambda": None if lam is None else round(lam.item(), 6),
+            "lambda": model.fusion.learned_lambda(),
             "signatures": {scorer: signature(scorer) for scorer in SCORERS},
             **training,
             "peak_memory_gb": {d: max(gb, peaks.get(d, 0)) for d, gb in peak_memory_gb().items()},

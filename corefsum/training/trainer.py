@@ -123,10 +123,8 @@ class Trainer:
             for step in range(len(history["loss"]), (epoch + 1) * per_epoch):
                 loss = self.step([examples[i] for i in batches[step % per_epoch]], step, steps)
                 history["loss"].append(round(loss, 4))
-                if hasattr(self.model.fusion, "lam"):
-                    history["lambda"].append(
-                        round(self.model.fusion.get_parameter("lam").item(), 6)
-                    )
+                if (lam := self.model.fusion.learned_lambda()) is not None:
+                    history["lambda"].append(lam)
                 bar.set_postfix(loss=f"{loss:.2f}", refresh=False)
                 bar.update()
                 save_if(due=settings.selection == "rouge2" and (step + 1) % per_epoch == 0)

@@ -22,7 +22,6 @@ MAX_TOKENS = 100  # more would not be legible
 def explorer(settings: Settings) -> widgets.VBox:
     tokenizer = load_tokenizer(settings.backbone)
     encoder = load_bart(settings.backbone, "eager").get_encoder().eval()
-    resolver = "default" if settings.resolver == "released" else settings.resolver
     size = {"width": "95%", "height": "8em"}
     chat = widgets.Textarea(running_example().text, continuous_update=False, layout=size)
     layers, heads = encoder.config.encoder_layers, encoder.config.encoder_attention_heads
@@ -32,7 +31,7 @@ def explorer(settings: Settings) -> widgets.VBox:
 
     @lru_cache(maxsize=1)
     def read(text: str) -> tuple[str, list[str], list[int], Any]:
-        resolution = resolve(text, resolver)
+        resolution = resolve(text, settings.any_chat_resolver)
         tokens = tokenize(tokenizer, resolution.dialogue.text)
         if len(tokens.ids) > MAX_TOKENS:
             raise CorefsumError(f"That is {len(tokens.ids)} tokens; {MAX_TOKENS} can be drawn")
