@@ -4,6 +4,7 @@ import html
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import dropwhile
 
 from corefsum.coref import words
 from corefsum.coref.clusters import Clusters, label
@@ -53,6 +54,8 @@ def people_in(summary: str, dialogue: Dialogue, clusters: Clusters) -> Clusters:
     names += [speaker for speaker in dialogue.speakers if speaker not in named]
     speakers, found = set(dialogue.speakers), []
     for name in names:
+        if name not in speakers:  # "friend Marcus" is written as "Marcus"
+            name = " ".join(dropwhile(str.islower, name.split()))
         is_person = name in speakers or (name.istitle() and name.lower() not in words.PRONOUNS)
         pattern = rf"(?<!\w){re.escape(name)}(?!\w)"
         matches = re.finditer(pattern, summary) if is_person and name in summary else ()

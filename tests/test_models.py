@@ -11,7 +11,7 @@ from corefsum.backbone import load_bart
 from corefsum.coref.rules import resolve_by_rules
 from corefsum.data.corpora import bundled
 from corefsum.data.reading import as_dialogue
-from corefsum.model import probe
+from corefsum.model import probe, summarizer
 from corefsum.model.checkpoint import load_checkpoint, save_checkpoint
 from corefsum.model.gnn import GraphLayer
 from corefsum.model.links import attention_matrix
@@ -158,6 +158,14 @@ def test_random_heads_avoid_the_probed_ones_in_the_same_layers(tiny):
     probed, random = (build(tiny, n)[0].recipe.heads for n in ("transformer", "transformer-random"))
     assert [layer for layer, _ in probed] == [layer for layer, _ in random] == [1, 2]
     assert not set(probed) & set(random)
+
+
+def test_unrepaired_control_differs_from_its_model_only_by_repair(monkeypatch):
+    asked = []
+    monkeypatch.setattr(summarizer, "resolve_all", lambda _, *how: asked.append(how))
+    for name in ("attention", "attention-unrepaired"):
+        summarizer.clusters_for(name, "default", [])
+    assert asked == [("default", ("ensemble", "reassign", "merge")), ("default", ())]
 
 
 def test_names_go_beside_personal_pronouns_only():

@@ -6,12 +6,15 @@ import pytest
 from conftest import REPOSITORY, needs_samsum
 
 from corefsum import resolve
-from corefsum.colours import numbered_like
+from corefsum.colours import numbered_like, people_in
 from corefsum.data.corpora import samsum
+from corefsum.data.reading import as_dialogue
+from corefsum.evaluation.significance import Interval
 from corefsum.records import write_record
 from corefsum.report.chat_figures import Block, panels
 from corefsum.report.claims import trained
 from corefsum.report.document import write_report
+from corefsum.report.link_tables import reliance
 from corefsum.report.results import Results
 from corefsum.report.table import Table
 
@@ -56,6 +59,28 @@ def test_runs_of_different_precision_are_never_compared(tmp_path):
     plant(tmp_path, "base", 0)
     plant(tmp_path, "gnn", 5, precision="bf16")
     assert trained(Results(tmp_path), "gnn")[2] == "not tested: make reproduce"
+
+
+@pytest.mark.parametrize(
+    ("removed", "shuffled", "swap_when_removed", "words"),
+    [
+        (0.001, -0.001, Interval(-1, -3, 1), "ignores them"),
+        (0.001, 0.02, Interval(-1, -3, 1), "reacts to them, but does no worse without"),
+        (-0.01, 0.0, Interval(-1, -3, 1), "reacts to them, but does no worse without"),
+        (0.0, 0.0, Interval(2, 1, 3), "reacts to them, but does no worse without"),
+        (0.01, 0.0, Interval(-1, -3, 1), "does worse without them"),
+        (0.0, 0.0, Interval(-2, -3, -1), "does worse without them"),
+    ],
+)
+def test_reliance_on_links(removed, shuffled, swap_when_removed, words):
+    rises = {"removed": removed, "shuffled": shuffled}
+    assert reliance(rises, {"removed": swap_when_removed}) == words
+
+
+def test_a_name_that_ends_a_phrase_is_coloured_in_a_summary():
+    chat = as_dialogue("Jo: My friend Marcus has a van. He lent it.")
+    clusters = [[(4, 20), (32, 34)], [(25, 30), (40, 42)]]
+    assert people_in("Marcus lent a van to Jo.", chat, clusters) == [[(0, 6)], [], [(21, 23)]]
 
 
 def test_committed_report_is_fresh_and_figures_repeat(tmp_path):

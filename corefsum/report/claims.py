@@ -10,6 +10,7 @@ from corefsum.evaluation.rouge import METRICS
 from corefsum.evaluation.significance import SEEDS_NEEDED, Interval, bootstrap, verdict
 from corefsum.report import reported
 from corefsum.report.analysis_tables import repair_gain
+from corefsum.report.link_tables import little_to_repair
 from corefsum.report.reported import FUSIONS
 from corefsum.report.results import Results, label
 from corefsum.report.table import Table, number
@@ -65,9 +66,11 @@ def _model_claims(results: Results) -> Iterator[list[str]]:
         printed = number(reported.difference("rouge2", "attention", rival), 1, "+")
         claim = f"Coref-Attention beats {label(rival)} on ROUGE-2"
         yield ["§6.1", claim, printed, *trained(results, "attention", baseline=rival)]
-    finding = trained(results, "attention", baseline="attention-unrepaired")
+    *measured, words = trained(results, "attention", baseline="attention-unrepaired")
+    if weakness := little_to_repair(results):
+        words += f"; a weak test, as {weakness}"
     printed = f"{reported.UNREPAIRED_LOSS_PERCENT}% lower without"
-    yield ["§3, note 2", "Repaired links give better summaries", printed, *finding]
+    yield ["§3, note 2", "Repaired links give better summaries", printed, *measured, words]
     finding = trained(results, "transformer", baseline="transformer-random")
     yield ["§4.3.2", "Probed heads beat random heads", "no figure", *finding]
 

@@ -4,19 +4,20 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from corefsum.evaluation.rouge import METRICS
 from corefsum.report import (
     analysis_tables,
     chat_figures,
     diagrams,
+    link_tables,
     paper_tables,
     plots,
     study_tables,
 )
 from corefsum.report.claims import claims
-from corefsum.report.results import LABELS, Results, label
+from corefsum.report.headline import headline
+from corefsum.report.results import Results
 from corefsum.report.style import Picture
-from corefsum.report.table import Table, markdown_text, number
+from corefsum.report.table import Table, markdown_text
 from corefsum.storage import write_text
 
 OPENING = """# Results
@@ -51,10 +52,11 @@ CONTENTS: list[tuple[str, str, Callable[[Results], Table | Picture | None], str]
     ("lengths", "10", plots.lengths, "Summary length"),
     ("precision_recall", "10", plots.precision_recall, "Precision against recall"),
     ("gain_by_group", "10", plots.gain_by_group, "Gain by speakers and by dialogue length"),
+    ("swap_test", "11", link_tables.swap_test, ""),
     ("faceval", "11", analysis_tables.faceval, ""),
     ("dialsummeval", "11", analysis_tables.dialsummeval, ""),
-    ("controls", "12", study_tables.controls, ""),
-    ("link_use", "12", study_tables.link_use, ""),
+    ("controls", "12", link_tables.controls, ""),
+    ("link_use", "12", link_tables.link_use, ""),
     ("gains", "12", plots.differences, "Each difference from BART-base, beside the paper's"),
     ("lambda", "12", plots.lambda_curves, "λ over training"),
 ]
@@ -88,26 +90,3 @@ def write_report(results: Results, root: Path) -> list[Path]:
     for path, text in texts.items():
         write_text(path, text)
     return sorted([*written, *texts])
-
-
-def headline(results: Results) -> str:
-    if not (runs := results.lead):
-        return "No models have been compared yet.\n"
-    rows = [
-        [label(name), *(number(runs.values(name, metric).mean()) for metric in METRICS)]
-        + (
-            [str(gain), runs.judge(gain)]
-            if name != "base" and (gain := runs.difference(name))
-            else ["–", "–"]
-        )
-        for name in filter(runs.has, LABELS)
-    ]
-    share = runs.sizes["train"] / results.analysis("corpus")["train"]["dialogues"]
-    epochs = runs.settings["epochs"]
-    note = (
-        f"Source: {runs.source}; F1 by rouge-score on {runs.sizes['test']} test dialogues. These "
-        f"runs saw {runs.sizes['train']:,} dialogues, {share:.0%} of the training set, for "
-        f"{'one epoch' if epochs == 1 else f'{epochs} epochs'}."
-    )
-    columns = ["Model", "R-1", "R-2", "R-L", "ΔR-2, 95% interval", "A gain is"]
-    return Table("", columns, rows, note).markdown() + "\n"

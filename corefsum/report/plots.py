@@ -71,18 +71,19 @@ def figure6(results: Results) -> Picture:
 @of_lead
 def differences(runs: Runs) -> Picture:
     figure = picture(PAGE, 1.1 + 0.24 * len(runs.others))
-    panels = figure.subplots(1, 2, sharey=True)
-    for axes, metric in zip(panels, ("rouge1", "rouge2"), strict=True):
+    measures = {"rouge1": "ΔROUGE-1 F1", "rouge2": "ΔROUGE-2 F1", "swap_own": "ΔSwap test (%)"}
+    panels = figure.subplots(1, 3, sharey=True)
+    for axes, (metric, quantity) in zip(panels, measures.items(), strict=True):
         if spread := runs.seed_range(metric):
-            axes.axvspan(-spread, spread, color="#E4E4E4", label="range of BART-base's seeds")
+            axes.axvspan(-spread, spread, color="#E4E4E4", label="± BART-base's range over seeds")
         axes.axvline(0, color=GREY, linewidth=0.6)
         for row, name in enumerate(runs.others):
             if gain := runs.difference(name, metric):
                 axes.plot([gain.low, gain.high], [row, row], color=INK)
-                axes.plot(gain.value, row, "o", color=INK, label="ours, with its 95% interval")
+                axes.plot(gain.value, row, "o", color=INK, label="ours, less BART-base (95%)")
             if (printed := reported.difference(metric, name)) is not None:
                 axes.plot(printed, row - 0.22, "v", color=COLOURS[2], label="reported")
-        axes.set_xlabel(f"ROUGE-{metric[-1]} F1 less BART-base's")
+        axes.set_xlabel(quantity)
     panels[0].set_yticks(range(len(runs.others)), map(label, runs.others))
     panels[0].set_ylim(len(runs.others) - 0.5, -0.7)
     handles, names = panels[1].get_legend_handles_labels()

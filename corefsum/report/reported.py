@@ -54,8 +54,8 @@ UNREPAIRED_LOSS_PERCENT = 10
 
 
 def difference(measure: str, variant: str, baseline: str = "base") -> float | None:
-    """By Table 2 or Table 4, where they have both models."""
-    if variant not in MODELS or baseline not in MODELS:
+    """By Table 2 or Table 4, where they have both models and the measure."""
+    if variant not in MODELS or baseline not in MODELS or measure.startswith("swap"):
         return None
     if measure == "words":
         return TABLE_4[variant][0] - TABLE_4[baseline][0]

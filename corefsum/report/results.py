@@ -79,7 +79,8 @@ class Runs:
         return bootstrap(gain, self.comparisons) if len(gain) else None
 
     def seed_means(self, measure: str, variant: str = "base") -> list[float]:
-        return [float(np.nanmean(per_dialogue(r, measure))) for r in self.variants.get(variant, [])]
+        seeds = (per_dialogue(record, measure) for record in self.variants.get(variant, []))
+        return [float(np.nanmean(seed)) for seed in seeds if not np.isnan(seed).all()]
 
     def seed_range(self, measure: str) -> float:
         return float(np.ptp(self.seed_means(measure) or [0.0]))
@@ -104,6 +105,11 @@ class Results:
     def largest_with(self, *variants: str, study: str | None = None) -> Runs | None:
         groups = (runs for runs in self.groups if study in (None, runs.name))
         return next((runs for runs in groups if runs.has(*variants)), None)
+
+    @property
+    def compared(self) -> list[tuple[Runs, str]]:
+        """Each variant that has a BART-base to be compared with, and its group."""
+        return [(runs, name) for runs in self.groups for name in runs.others]
 
     @property
     def lead(self) -> Runs | None:

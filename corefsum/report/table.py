@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from corefsum.colours import escape
+from corefsum.evaluation.significance import Interval
 from corefsum.spreadsheet import as_csv
 
 LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
@@ -30,6 +31,10 @@ WRAP_AT, WRAPPED_WIDTH = 36, 0.62  # characters; the share of the line that wrap
 
 def number(value: float | None, digits: int = 2, sign: str = "") -> str:
     return "–" if value is None or value != value else f"{value:{sign}.{digits}f}"
+
+
+def interval(value: Interval | None) -> str:
+    return str(value) if value else "–"
 
 
 def markdown_text(text: str) -> str:
