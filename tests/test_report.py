@@ -65,9 +65,9 @@ def test_runs_of_different_precision_are_never_compared(tmp_path):
     ("removed", "shuffled", "swap_when_removed", "words"),
     [
         (0.001, -0.001, Interval(-1, -3, 1), "ignores them"),
-        (0.001, 0.02, Interval(-1, -3, 1), "reacts to them, but does no worse without"),
-        (-0.01, 0.0, Interval(-1, -3, 1), "reacts to them, but does no worse without"),
-        (0.0, 0.0, Interval(2, 1, 3), "reacts to them, but does no worse without"),
+        (0.001, 0.02, Interval(-1, -3, 1), "reacts to them; not clearly worse without"),
+        (-0.01, 0.0, Interval(-1, -3, 1), "reacts to them; not clearly worse without"),
+        (0.0, 0.0, Interval(2, 1, 3), "reacts to them; not clearly worse without"),
         (0.01, 0.0, Interval(-1, -3, 1), "does worse without them"),
         (0.0, 0.0, Interval(-2, -3, -1), "does worse without them"),
     ],

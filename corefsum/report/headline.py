@@ -25,6 +25,8 @@ def headline(results: Results) -> str:
     if (seeds := len(runs.variants["base"])) > 1:
         spread = number(runs.seed_range("rouge2"))
         notes.append(f"BART-base is the mean of {seeds} seeds, whose R-2 spans {spread}.")
+    if seeds > 1 and all(len(runs.variants[name]) == 1 for name in runs.others):
+        notes.append("Each other model was trained once.")
     notes.append(
         "The swap test is an automatic, secondary measure: how often a model finds the true "
         "summary likelier than one with two names exchanged."

@@ -78,7 +78,7 @@ def reliance(rises: dict[str, float], shifts: dict[str, Interval]) -> str:
         return "does worse without them"
     loss_moves = any(abs(rise) > LOSS_TOLERANCE for rise in rises.values())
     if loss_moves or any(shift.low > 0 or shift.high < 0 for shift in shifts.values()):
-        return "reacts to them, but does no worse without"
+        return "reacts to them; not clearly worse without"
     return "ignores them"
 
 
