@@ -50,9 +50,9 @@ def make_tiny_backbone(folder, dropout):
     from tokenizers import ByteLevelBPETokenizer
     from transformers import BartConfig, BartForConditionalGeneration, BartTokenizer
 
-    from corefsum.data.corpora import bundled
+    from corefsum.data.corpora import all_bundled
 
-    texts = [f" {d.text} {d.summary}" for split in bundled().values() for d in split]
+    texts = [f" {d.text} {d.summary}" for d in all_bundled()]
     pieces = ByteLevelBPETokenizer()
     special = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
     pieces.train_from_iterator(texts, 1200, 1, show_progress=False, special_tokens=special)

@@ -6,7 +6,7 @@ import pytest
 from conftest import needs_samsum
 
 from corefsum import CorefsumError
-from corefsum.data.corpora import bundled, samsum
+from corefsum.data.corpora import all_bundled, samsum
 from corefsum.data.downloads import fetch
 from corefsum.data.sources import Source
 from corefsum.evaluation.corpus import corpus_statistics
@@ -73,6 +73,6 @@ def test_table_1():
 
 
 def test_bundled_dialogues_are_distinct_and_hold_hard_cases():
-    dialogues = [dialogue for split in bundled().values() for dialogue in split]
+    dialogues = all_bundled()
     assert len({d.id for d in dialogues}) == len({d.text for d in dialogues}) >= 60
     assert sum(len(d.speakers) > 2 for d in dialogues) >= 15

@@ -1,8 +1,9 @@
 """The README's table of results."""
 
 from corefsum.evaluation.rouge import METRICS
+from corefsum.report.link_tables import judged_gain
 from corefsum.report.results import LABELS, Results, label
-from corefsum.report.table import Table, interval, number
+from corefsum.report.table import Table, number
 
 
 def headline(results: Results) -> str:
@@ -12,8 +13,7 @@ def headline(results: Results) -> str:
     for name in filter(runs.has, LABELS):
         row = [label(name), *(number(runs.values(name, metric).mean()) for metric in METRICS)]
         for measure in ("rouge2", "swap_own"):
-            gain = runs.difference(name, measure) if name != "base" else None
-            row += [interval(gain), runs.judge(gain, measure) if gain else "–"]
+            row += judged_gain(runs, name, measure)
         rows.append(row)
     share = runs.sizes["train"] / results.analysis("corpus")["train"]["dialogues"]
     epochs = runs.settings["epochs"]
@@ -25,8 +25,8 @@ def headline(results: Results) -> str:
     if (seeds := len(runs.variants["base"])) > 1:
         spread = number(runs.seed_range("rouge2"))
         notes.append(f"BART-base is the mean of {seeds} seeds, whose R-2 spans {spread}.")
-    if seeds > 1 and all(len(runs.variants[name]) == 1 for name in runs.others):
-        notes.append("Each other model was trained once.")
+        if all(len(runs.variants[name]) == 1 for name in runs.others):
+            notes.append("Each other model was trained once.")
     notes.append(
         "The swap test is an automatic, secondary measure: how often a model finds the true "
         "summary likelier than one with two names exchanged."

@@ -12,13 +12,18 @@ CONDITIONS = ("own", "removed", "shuffled")
 LOSS_TOLERANCE = 0.002  # nats a token
 
 
+def judged_gain(runs: Runs, name: str, measure: str) -> list[str]:
+    """Two cells: the difference from BART-base, and its verdict."""
+    gain = runs.difference(name, measure) if name in runs.others else None
+    return [interval(gain), runs.judge(gain, measure) if gain else "–"]
+
+
 def _gains(runs: Runs, name: str, measure: str) -> list[str]:
-    """From BART-base, with its verdict, and for a control from the model that it controls."""
-    gain, model = runs.difference(name, measure), runs.controlled.get(name)
+    """The judged gain, and for a control its difference from the model that it controls."""
+    model = runs.controlled.get(name)
     from_model = runs.difference(name, measure, model) if model else None
     return [
-        interval(gain),
-        runs.judge(gain, measure) if gain else "–",
+        *judged_gain(runs, name, measure),
         f"{from_model} from {label(model)}" if model and from_model else "–",
     ]
 

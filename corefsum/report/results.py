@@ -58,7 +58,7 @@ class Runs:
         self.name = run["study"]
         self.source = f"ours ({', '.join([self.name, self.settings['precision'], *warning])})"
         self.description = ", ".join([f"the {run['profile']} profile", *changes])
-        self.difference = cache(self._difference)
+        self._cached_difference = cache(self._difference)
 
     def has(self, *variants: str) -> bool:
         return all(variant in self.variants for variant in variants)
@@ -70,10 +70,16 @@ class Runs:
     def column(self, name: str) -> np.ndarray:
         return self.records[0].column(name)
 
-    def _difference(
+    def difference(
         self, variant: str, measure: str = "rouge2", baseline: str = "base", unseen: bool = False
     ) -> Interval | None:
         """`unseen` leaves out the test dialogues that are also in the training split."""
+        # `cache` keys on a call's spelling, so every argument is passed the same way.
+        return self._cached_difference(variant, measure, baseline, unseen)
+
+    def _difference(
+        self, variant: str, measure: str, baseline: str, unseen: bool
+    ) -> Interval | None:
         gain = self.values(variant, measure) - self.values(baseline, measure)
         gain = gain[~np.isnan(gain) & ~(unseen & (self.column("also_in_train") == 1))]
         return bootstrap(gain, self.comparisons) if len(gain) else None
