@@ -10,7 +10,7 @@ endif
 CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda || true)
 TESTS ?= not slow
 
-PIPELINE = $(BIN)/python -m corefsum.pipeline
+PIPELINE = $(BIN)/python -m tools.pipeline
 OPTIONS = --profile "$(PROFILE)" --set "$(SET)" --backbone "$(BACKBONE)" --seeds "$(SEEDS)" --keep "$(KEEP)"
 
 .PHONY: help setup demo reproduce controls figures notebooks test bench lab resolver name-formats allennlp
@@ -46,16 +46,16 @@ test: $(READY) ## lint, types, tests, and every notebook on a tiny backbone
 	$(BIN)/pytest -n 2 --dist worksteal -m "$(TESTS)"
 
 bench: $(READY) ## the speed comparison, into results/bench.json
-	$(BIN)/python -m corefsum.bench $(SET)
+	$(BIN)/python -m tools.bench $(SET)
 
 lab: $(READY) ## JupyterLab
 	$(BIN)/python -m jupyterlab notebooks
 
 resolver: $(READY) ## retrain the default resolver's weights
-	$(BIN)/python -m corefsum.coref.scorer_training
+	$(BIN)/python -m tools.train_resolver
 
 name-formats: $(READY) ## compare the named variant's formats on validation data
-	$(BIN)/python -m corefsum.training.name_formats
+	$(BIN)/python -m tools.name_formats
 
 allennlp: .allennlp/ready ## build the environment of the paper's resolver
 

@@ -11,7 +11,10 @@ os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
 from corefsum.api import Resolution, Summary, resolve, summarize
 from corefsum.data.dialogue import Dialogue, Turn
 from corefsum.data.reading import read_dialogues
-from corefsum.messages import CorefsumError
+from corefsum.errors import CorefsumError
+from corefsum.moved import forward_moved_modules
+
+forward_moved_modules()
 
 __all__ = [
     "CorefsumError",

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import overload
 
-from corefsum.colours import as_html, as_terminal, people_in
 from corefsum.coref.clusters import Clusters
+from corefsum.coref.colours import as_html, as_terminal, people_in
 from corefsum.coref.repair import STEPS
 from corefsum.coref.resolvers import resolve_all
 from corefsum.data.dialogue import Dialogue

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from corefsum.api import each_summary
-from corefsum.colours import as_terminal
+from corefsum.coref.colours import as_terminal
 from corefsum.coref.repair import STEPS
 from corefsum.coref.resolvers import VERSIONS, resolve_all
 from corefsum.data.dialogue import SPLITS, Dialogue
 from corefsum.data.reading import read_dialogues
-from corefsum.messages import exit_on_mistakes
+from corefsum.errors import exit_on_mistakes
 
 FILE_HELP = "a typed chat, a WhatsApp export, JSON, JSONL or CSV; - for standard input"
 COLUMNS = ("id", "dialogue", "summary")
@@ -66,13 +66,13 @@ def score(args: argparse.Namespace) -> None:
 
 
 def train(args: argparse.Namespace) -> None:
-    from corefsum.study import Study
+    from corefsum.training.study import Study
 
     given = {f"{split}_file": getattr(args, split) for split in SPLITS}
     given |= {f"{column}_column": getattr(args, f"{column}_column") for column in COLUMNS}
     overrides = [*args.set, *(f"{name}={value}" for name, value in given.items() if value)]
     study = Study(args.profile, shlex.join(overrides), args.keep)
-    from corefsum.training.run import run
+    from corefsum.evaluation.run import run
 
     run(study, args.variant, args.seed)
     if os.environ.get("RANK", "0") == "0":

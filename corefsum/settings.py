@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import Field, PositiveFloat, PositiveInt, ValidationError
 
 from corefsum.coref.resolvers import resolver_version
-from corefsum.messages import CorefsumError
+from corefsum.errors import CorefsumError
 from corefsum.model.recipe import ModelSettings
 
 Overrides = Mapping[str, Any] | str  # or "name=value name=value"

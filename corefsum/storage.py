@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from corefsum.messages import CorefsumError, first_line
+from corefsum.errors import CorefsumError, first_line
 
 FORMAT_VERSION = 1
 

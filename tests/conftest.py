@@ -35,7 +35,7 @@ def own_folders(tmp_path, monkeypatch):
 def bart_base():
     """Tests of the default resolver need the real encoder."""
     from corefsum.coref.features import frozen_encoder
-    from corefsum.messages import CorefsumError
+    from corefsum.errors import CorefsumError
 
     try:
         return frozen_encoder()

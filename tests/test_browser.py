@@ -73,7 +73,7 @@ def test_rating_form_saves_each_click_and_resumes(tmp_path):
     code = f"""
 from pathlib import Path
 from corefsum.evaluation.ratings import RatingStudy
-from corefsum.widgets.rating_form import rating_form
+from corefsum.course.rating_form import rating_form
 rating_form(RatingStudy(Path({str(study.folder)!r})), "a test")"""
     with lab_page(tmp_path, code) as page:
         form = run_cell(page)
@@ -95,7 +95,7 @@ rating_form(RatingStudy(Path({str(study.folder)!r})), "a test")"""
 def test_explorer_redraws_for_a_new_chat_and_a_new_head(tmp_path, tiny):
     code = f"""
 from corefsum.settings import Settings
-from corefsum.widgets.explorer import explorer
+from corefsum.course.explorer import explorer
 explorer(Settings(backbone={tiny!r}, resolver="rules"))"""
     with lab_page(tmp_path, code) as page:
         widget = run_cell(page)

@@ -8,7 +8,7 @@ from conftest import needs_samsum
 from corefsum import CorefsumError
 from corefsum.data.corpora import all_bundled, samsum
 from corefsum.data.downloads import fetch
-from corefsum.data.sources import Source
+from corefsum.data.sources import PublicFile
 from corefsum.evaluation.corpus import corpus_statistics
 
 CONTENT = b"hello\n"
@@ -38,15 +38,15 @@ def server(monkeypatch):
 
 @pytest.mark.parametrize("checksum", [SHA256, GIT_BLOB])
 def test_good_download_is_kept(server, checksum):
-    assert fetch("a/b.txt", Source(f"{server}/good", checksum)).read_bytes() == CONTENT
-    assert fetch("a/b.txt", Source(f"{server}/refused", checksum)).read_bytes() == CONTENT
+    assert fetch("a/b.txt", PublicFile(f"{server}/good", checksum)).read_bytes() == CONTENT
+    assert fetch("a/b.txt", PublicFile(f"{server}/refused", checksum)).read_bytes() == CONTENT
 
 
 @pytest.mark.parametrize("path", ["cut", "wrong", "refused"])
 @pytest.mark.parametrize("checksum", [SHA256, GIT_BLOB])
 def test_failed_download_says_what_to_fetch_and_leaves_nothing(server, tmp_path, path, checksum):
     with pytest.raises(CorefsumError) as error:
-        fetch("a/b.txt", Source(f"{server}/{path}", checksum))
+        fetch("a/b.txt", PublicFile(f"{server}/{path}", checksum))
     assert f"Fetch {server}/{path} and put it at {tmp_path}/cache/data/a/b.txt" in str(error.value)
     assert not list((tmp_path / "cache/data/a").iterdir())
 
@@ -54,10 +54,10 @@ def test_failed_download_says_what_to_fetch_and_leaves_nothing(server, tmp_path,
 def test_local_folder_comes_first_and_is_checked(server, tmp_path, monkeypatch):
     monkeypatch.setenv("COREFSUM_DATA", str(tmp_path))
     (tmp_path / "b.txt").write_bytes(CONTENT)
-    assert fetch("b.txt", Source(f"{server}/refused", SHA256)) == tmp_path / "b.txt"
+    assert fetch("b.txt", PublicFile(f"{server}/refused", SHA256)) == tmp_path / "b.txt"
     (tmp_path / "b.txt").write_bytes(b"other")
     with pytest.raises(CorefsumError, match="does not have the checksum"):
-        fetch("b.txt", Source(f"{server}/good", SHA256))
+        fetch("b.txt", PublicFile(f"{server}/good", SHA256))
 
 
 @needs_samsum

@@ -3,8 +3,8 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corefsum.backbone import load_tokenizer, tokenize
-from corefsum.model.dgl_graph import dgl_graph, dgl_layer, has_dgl
+from corefsum.course.dgl_graph import dgl_graph, dgl_layer, has_dgl
+from corefsum.data.backbone import load_tokenizer, tokenize
 from corefsum.model.gnn import GraphLayer
 from corefsum.model.links import (
     attention_matrix,

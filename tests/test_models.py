@@ -6,9 +6,10 @@ import pytest
 import torch
 from conftest import REPOSITORY, needs_data, tiny_settings
 
-from corefsum import CorefsumError, backbone, resolve
-from corefsum.backbone import load_bart
+from corefsum import CorefsumError, resolve
 from corefsum.coref.rules import resolve_by_rules
+from corefsum.data import backbone
+from corefsum.data.backbone import load_bart
 from corefsum.data.corpora import bundled
 from corefsum.data.reading import as_dialogue
 from corefsum.model import probe, summarizer

@@ -6,10 +6,10 @@ import pytest
 from conftest import REPOSITORY, as_text, tiny_settings
 
 from corefsum import CorefsumError
-from corefsum.pipeline import execute
+from corefsum.evaluation.run import run
 from corefsum.report.reported import MODELS
-from corefsum.study import Study
-from corefsum.training.run import run
+from corefsum.training.study import Study
+from tools.pipeline import execute
 
 NOTEBOOKS = sorted(REPOSITORY.glob("notebooks/*.ipynb"))
 WRONG_ANSWER = """

@@ -11,9 +11,9 @@ import torch
 from conftest import as_text, tiny_settings
 from safetensors.torch import load_file
 
-from corefsum.records import read_record
-from corefsum.study import Study
-from corefsum.training.run import run
+from corefsum.evaluation.records import read_record
+from corefsum.evaluation.run import run
+from corefsum.training.study import Study
 
 # The command, with SIGKILL sent at the nth call of a function; a save is first cut in half.
 KILLER = """

@@ -6,11 +6,11 @@ import pytest
 from conftest import REPOSITORY, needs_samsum
 
 from corefsum import resolve
-from corefsum.colours import numbered_like, people_in
+from corefsum.coref.colours import numbered_like, people_in
 from corefsum.data.corpora import samsum
 from corefsum.data.reading import as_dialogue
+from corefsum.evaluation.records import write_record
 from corefsum.evaluation.significance import Interval
-from corefsum.records import write_record
 from corefsum.report.chat_figures import Block, panels
 from corefsum.report.claims import trained
 from corefsum.report.document import write_report

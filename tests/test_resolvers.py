@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corefsum import Dialogue, Turn, resolve
-from corefsum.coref import friends, released, repair, resolvers, scorer_training
+from corefsum.coref import authors_links, friends, repair, resolvers
 from corefsum.coref.agreement import against_gold, against_links, pair_scores, pairs
 from corefsum.coref.resolvers import resolve_all
 from corefsum.coref.rules import resolve_by_rules, speaker_words
@@ -12,6 +12,7 @@ from corefsum.coref.weights import WEIGHTS
 from corefsum.coref.words import WORD
 from corefsum.data.corpora import running_example, samsum
 from corefsum.data.reading import as_dialogue
+from tools import train_resolver
 
 needs_links = needs_data(
     "samsum/corpus.7z", "coref_dial_summ/val.source", "coref_dial_summ/test.source"
@@ -129,8 +130,8 @@ def test_cache_is_keyed_by_text_and_version(monkeypatch):
 
 def test_released_links_align_by_text_and_the_rest_go_to_the_default(monkeypatch, capsys):
     line = "# ĠÃī va : ĠI Ġwon Ġ# ĠBo : Ġyou Ġdid ##### [0] ##### [4, 9] ##### [1, 4] ##### 11"
-    row = released.parse_row(line)
-    monkeypatch.setattr(released, "_rows_by_letters", lambda _: {"évaiwonboyoudid": row})
+    row = authors_links.parse_row(line)
+    monkeypatch.setattr(authors_links, "_rows_by_letters", lambda _: {"évaiwonboyoudid": row})
     monkeypatch.setattr(resolvers, "_by_scorer", lambda d, _, name: resolve_by_rules(d))
     chat = as_dialogue("éva: 🙂 #I won\nBo: you did")
     found = resolve_all([CHAT, chat], "released")
@@ -165,10 +166,10 @@ def test_default_beats_the_rules_on_held_out_gold(bart_base):
 @needs_friends
 def test_scorer_retrains_from_validation_links(bart_base, tmp_path, monkeypatch, capsys):
     few, scene = samsum()["validation"][:9], friends.scenes(friends.TUNING_EPISODES)[:1]
-    monkeypatch.setattr(scorer_training, "samsum", lambda: {"validation": few})
+    monkeypatch.setattr(train_resolver, "samsum", lambda: {"validation": few})
     monkeypatch.setattr(friends, "scenes", lambda *_, **__: scene)
-    monkeypatch.setattr(scorer_training, "HELD_BACK", 2)
-    monkeypatch.setattr(scorer_training, "WEIGHTS", {name: tmp_path / name for name in WEIGHTS})
-    scorer_training.main()
+    monkeypatch.setattr(train_resolver, "HELD_BACK", 2)
+    monkeypatch.setattr(train_resolver, "WEIGHTS", {name: tmp_path / name for name in WEIGHTS})
+    train_resolver.main()
     assert all((tmp_path / n).stat().st_size == WEIGHTS[n].stat().st_size for n in WEIGHTS)
     assert "Held-back links" in capsys.readouterr().err

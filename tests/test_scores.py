@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from corefsum import Dialogue, Turn
 from corefsum.evaluation import human
-from corefsum.evaluation.released import RELEASED, rescore_released
+from corefsum.evaluation.rescoring import RELEASED, rescore_released
 from corefsum.evaluation.rouge import METRICS, SCORERS, count_words, score_one
 from corefsum.evaluation.significance import bootstrap, gain_at_equal_length
 from corefsum.evaluation.swap import swap_names

@@ -11,16 +11,16 @@ from hypothesis import strategies as st
 
 from corefsum import CorefsumError, model
 from corefsum.coref import resolvers
+from corefsum.evaluation import run as running
+from corefsum.evaluation.records import read_record
+from corefsum.evaluation.run import run
 from corefsum.model.batching import training_batches, within_budget
 from corefsum.model.checkpoint import load_checkpoint
 from corefsum.model.summarizer import Summarizer
 from corefsum.model.variants import VARIANTS
-from corefsum.records import read_record
-from corefsum.study import Study
 from corefsum.training import identity, state
-from corefsum.training import run as running
 from corefsum.training.dropout import QuickDropout
-from corefsum.training.run import run
+from corefsum.training.study import Study
 from corefsum.training.trainer import Trainer
 
 

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from corefsum.coref.clusters import Clusters, from_lists
 from corefsum.coref.repair import Predict
 from corefsum.data.dialogue import Dialogue
-from corefsum.messages import CorefsumError
+from corefsum.errors import CorefsumError
 from corefsum.storage import FORMAT_VERSION, cache_folder, digest
 
 

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from corefsum.backbone import load_bart, load_tokenizer, tokenize
 from corefsum.coref.mentions import FIRST, KINDS, NAME, OTHER, SECOND, TAG, Mention, find_mentions
 from corefsum.coref.rules import other_speakers
+from corefsum.data.backbone import load_bart, load_tokenizer, tokenize
 from corefsum.data.dialogue import Dialogue
 
 WINDOW, CONTEXT = 510, 128  # tokens read at once, and how many of them the last window also read

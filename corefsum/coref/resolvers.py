@@ -12,7 +12,7 @@ from corefsum.coref.repair import STEPS, Predict, resolve_and_repair
 from corefsum.coref.rules import resolve_by_rules
 from corefsum.coref.weights import WEIGHTS
 from corefsum.data.dialogue import Dialogue
-from corefsum.messages import CorefsumError, notice, progress
+from corefsum.errors import CorefsumError, notice, progress
 
 # Raise a number when that resolver's answers change: cached clusters and runs then go stale.
 VERSIONS = {"default": 1, "rules": 1, "document": 1, "allennlp": 1, "released": 1}
@@ -84,7 +84,7 @@ def _by_scorer(dialogue: Dialogue, separator: str, name: str) -> Clusters:
 
 
 def _released(dialogues: Sequence[Dialogue], repair: tuple[str, ...]) -> Resolved:
-    from corefsum.coref.released import released_clusters
+    from corefsum.coref.authors_links import released_clusters
 
     if set(repair) != set(STEPS):
         raise CorefsumError("The authors released their links only after repair")

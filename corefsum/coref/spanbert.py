@@ -12,7 +12,7 @@ from corefsum.coref.clusters import Clusters, Span, group
 from corefsum.coref.rules import speaker_tags
 from corefsum.data.dialogue import Dialogue
 from corefsum.data.downloads import fetch
-from corefsum.messages import CorefsumError, first_line
+from corefsum.errors import CorefsumError, first_line
 from corefsum.storage import cache_folder, home, write_text
 
 ARCHIVE = "allennlp/coref-spanbert-large-2021.03.10.tar.gz"

@@ -21,6 +21,11 @@ class Dialogue:
     id: str
     turns: tuple[Turn, ...]
     summary: str | None = None
+    other_summaries: tuple[str, ...] = ()  # further references, which only scoring reads
+
+    @property
+    def references(self) -> tuple[str, ...]:
+        return (self.summary or "", *self.other_summaries)
 
     @cached_property
     def text(self) -> str:

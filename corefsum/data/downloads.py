@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pooch
 
-from corefsum.data.sources import SOURCES, Source
-from corefsum.messages import CorefsumError, first_line, notice
+from corefsum.data.sources import SOURCES, PublicFile
+from corefsum.errors import CorefsumError, first_line, notice
 from corefsum.storage import cache_folder, replacing
 
 
-def fetch(name: str, source: Source | None = None) -> Path:
+def fetch(name: str, source: PublicFile | None = None) -> Path:
     url, checksum = source or SOURCES[name]
     cached = cache_folder() / "data" / name
     local = [Path(folder) / name] if (folder := os.environ.get("COREFSUM_DATA")) else []

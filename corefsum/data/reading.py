@@ -7,7 +7,7 @@ from typing import Any
 from corefsum.data.dialogue import Dialogue
 from corefsum.data.rows import MAX_BYTES, Row, parse_rows, read_text, source_name
 from corefsum.data.transcript import parse_turns
-from corefsum.messages import CorefsumError
+from corefsum.errors import CorefsumError
 
 # DialogSum's files use `fname`, and `summary1` in their test split.
 ID_COLUMNS = ("id", "fname")

@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from corefsum.messages import CorefsumError, notice
+from corefsum.errors import CorefsumError, notice
 
 MAX_BYTES = 100_000_000
 MAX_ROWS_ABOVE_HEADER = 10

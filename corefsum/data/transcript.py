@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 
 from corefsum.data.dialogue import Turn
-from corefsum.messages import CorefsumError, notice
+from corefsum.errors import CorefsumError, notice
 
 MAX_TITLE_LINES = 5
 

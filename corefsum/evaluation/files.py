@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from corefsum.data.reading import read_summaries
-from corefsum.messages import CorefsumError
+from corefsum.errors import CorefsumError
 
 
 def paired_summaries(

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from corefsum.data.rows import Row, parse_rows, read_text
+from corefsum.data.spreadsheet import as_csv
+from corefsum.errors import CorefsumError
 from corefsum.evaluation.ratings import ERRORS, SCALE, Answer, RatingStudy
-from corefsum.messages import CorefsumError
-from corefsum.spreadsheet import as_csv
 from corefsum.storage import write_text
 
 MARKS = dict.fromkeys(("x", "y", "yes", "true", "1"), True)

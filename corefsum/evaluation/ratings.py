@@ -11,8 +11,8 @@ import numpy as np
 from filelock import FileLock
 
 from corefsum.data.dialogue import Dialogue
+from corefsum.errors import CorefsumError
 from corefsum.evaluation.significance import bootstrap
-from corefsum.messages import CorefsumError
 from corefsum.storage import digest, read_json, write_json
 
 SCALE = {-2: "unacceptable", 0: "acceptable, but incomplete", 2: "good"}

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from corefsum.backbone import load_tokenizer, tokenize
 from corefsum.coref import friends
 from corefsum.coref.agreement import against_gold, against_links
 from corefsum.coref.clusters import Clusters
 from corefsum.coref.repair import STEPS, count_faults
 from corefsum.coref.resolvers import resolve_all, resolver_version
+from corefsum.data.backbone import load_tokenizer, tokenize
 from corefsum.data.corpora import chats_to_resolve, running_example, samsum
 from corefsum.data.dialogue import Dialogue
 from corefsum.model.links import token_links

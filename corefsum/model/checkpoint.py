@@ -8,8 +8,8 @@ from pydantic import ValidationError
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
-from corefsum.backbone import load_bart, read_tokenizer
-from corefsum.messages import CorefsumError, first_line
+from corefsum.data.backbone import load_bart, read_tokenizer
+from corefsum.errors import CorefsumError, first_line
 from corefsum.model.recipe import INPUT_FORMAT, Recipe
 from corefsum.model.summarizer import Summarizer
 from corefsum.storage import naming_write_errors, read_json, write_json

@@ -12,7 +12,7 @@ from typing import Any
 
 import torch
 
-from corefsum.messages import CorefsumError
+from corefsum.errors import CorefsumError
 
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 

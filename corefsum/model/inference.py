@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from corefsum.backbone import tokenize
 from corefsum.coref.clusters import Clusters
+from corefsum.data.backbone import tokenize
 from corefsum.data.dialogue import Dialogue, Turn
-from corefsum.messages import CorefsumError, notice, progress
+from corefsum.errors import CorefsumError, notice, progress
 from corefsum.model.batching import within_budget
 from corefsum.model.checkpoint import load_checkpoint
 from corefsum.model.hardware import autocast, device_type, fastest_precision

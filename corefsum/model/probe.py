@@ -6,8 +6,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from corefsum.coref.released import released_rows
-from corefsum.messages import progress
+from corefsum.coref.authors_links import released_rows
+from corefsum.errors import progress
 from corefsum.model.links import NO_LINK, attention_matrix
 
 WAYS = ("as written", "identity", "no diagonal")

@@ -10,12 +10,12 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import DynamicCache, EncoderDecoderCache, GenerationConfig
 from transformers.modeling_outputs import BaseModelOutput
 
-from corefsum.backbone import tokenize
 from corefsum.coref.clusters import Clusters
 from corefsum.coref.repair import STEPS
 from corefsum.coref.resolvers import Resolved, resolve_all
+from corefsum.data.backbone import tokenize
 from corefsum.data.dialogue import Dialogue
-from corefsum.messages import CorefsumError
+from corefsum.errors import CorefsumError
 from corefsum.model.fusion import Source
 from corefsum.model.links import NO_LINK, shuffle_clusters, token_links
 from corefsum.model.recipe import Recipe

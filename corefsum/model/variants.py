@@ -2,7 +2,7 @@
 
 from pkgutil import resolve_name
 
-from corefsum.messages import CorefsumError
+from corefsum.errors import CorefsumError
 from corefsum.model.fusion import Fusion
 
 # A module of this package, and a class in it.

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from matplotlib.patches import Rectangle
 
-from corefsum.colours import colour, numbered_like, people_in, pieces
 from corefsum.coref.clusters import Clusters, from_lists
+from corefsum.coref.colours import colour, numbered_like, people_in, pieces
 from corefsum.coref.repair import count_faults
 from corefsum.data.corpora import chats_to_resolve, running_example
 from corefsum.report.examples import bundled_examples

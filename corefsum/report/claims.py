@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from corefsum.evaluation.human import PAPERS
-from corefsum.evaluation.released import AUTHORS, MULTI_VIEW
+from corefsum.evaluation.rescoring import AUTHORS, MULTI_VIEW
 from corefsum.evaluation.rouge import METRICS
 from corefsum.evaluation.significance import SEEDS_NEEDED, Interval, bootstrap, verdict
 from corefsum.report import reported

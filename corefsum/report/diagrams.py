@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from matplotlib.patches import Arc, FancyBboxPatch
 
-from corefsum.colours import colour
+from corefsum.coref.colours import colour
 from corefsum.model.links import NO_LINK, attention_matrix, chain_edges
 from corefsum.model.probe import choose_heads
 from corefsum.report.results import Results

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from corefsum.evaluation.ratings import ERRORS
-from corefsum.evaluation.released import LEAD
+from corefsum.evaluation.rescoring import LEAD
 from corefsum.evaluation.rouge import METRICS, SCORERS, signature
 from corefsum.report import reported
 from corefsum.report.examples import RULE, bundled_examples

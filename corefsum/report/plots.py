@@ -8,8 +8,8 @@ import numpy as np
 import seaborn
 from matplotlib.ticker import MaxNLocator
 
+from corefsum.evaluation.records import Record
 from corefsum.evaluation.significance import bootstrap
-from corefsum.records import Record
 from corefsum.report import reported
 from corefsum.report.results import LABELS, Results, Runs, label
 from corefsum.report.style import (

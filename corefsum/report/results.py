@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from corefsum.evaluation.records import Record, read_records
 from corefsum.evaluation.significance import SEEDS_NEEDED, Interval, bootstrap, verdict
-from corefsum.records import Record, read_records
 from corefsum.report.reported import MODELS
 from corefsum.storage import digest, write_json
-from corefsum.study import stored_analysis
+from corefsum.training.study import stored_analysis
 
 LABELS = MODELS | {"named": "Named (not in the paper)"}
 # Each control, and the model that it is a control for.

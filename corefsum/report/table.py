@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from corefsum.colours import escape
+from corefsum.coref.colours import escape
+from corefsum.data.spreadsheet import as_csv
 from corefsum.evaluation.significance import Interval
-from corefsum.spreadsheet import as_csv
 
 LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",

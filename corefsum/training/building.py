@@ -4,8 +4,8 @@ import random
 
 import torch
 
-from corefsum.backbone import BART_BASE, load_bart, load_tokenizer
 from corefsum.coref.clusters import Clusters
+from corefsum.data.backbone import BART_BASE, load_bart, load_tokenizer
 from corefsum.data.dialogue import Dialogue
 from corefsum.model.hardware import device_type
 from corefsum.model.probe import BART_BASE_HEADS, choose_heads, probe

@@ -5,14 +5,14 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from corefsum.backbone import backbone_revision
 from corefsum.coref.resolvers import resolver_version
+from corefsum.data.backbone import backbone_revision
 from corefsum.model.hardware import describe_hardware, fastest_precision
 from corefsum.model.recipe import INPUT_FORMAT
 from corefsum.model.variants import variant
 from corefsum.settings import OPERATIONAL, Settings
 from corefsum.storage import digest, read_json
-from corefsum.study import Study
+from corefsum.training.study import Study
 
 METHOD_VERSION = 1  # raise it when a change to the models, training or testing alters results
 PACKAGES = ("corefsum", "torch", "transformers", "accelerate", "rouge-score", "nltk", "numpy")

@@ -9,7 +9,7 @@ from safetensors import safe_open
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
-from corefsum.messages import CorefsumError
+from corefsum.errors import CorefsumError
 from corefsum.storage import FORMAT_VERSION, naming_write_errors, replacing
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from accelerate import Accelerator
 
-from corefsum.messages import CorefsumError, notice, progress
+from corefsum.errors import CorefsumError, notice, progress
 from corefsum.model.batching import training_batches, within_budget
 from corefsum.model.hardware import autocast, device_type, release_free_memory
 from corefsum.model.summarizer import Example, Summarizer

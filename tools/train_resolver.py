@@ -10,23 +10,23 @@ from torch import Tensor
 
 from corefsum.coref import friends, words
 from corefsum.coref.agreement import against_gold, against_links
+from corefsum.coref.authors_links import released_clusters
 from corefsum.coref.clusters import Clusters, label
 from corefsum.coref.features import Window, windows
 from corefsum.coref.mentions import PHRASE, Mention
-from corefsum.coref.released import released_clusters
 from corefsum.coref.repair import resolve_and_repair
 from corefsum.coref.scorer import AntecedentScorer, decode, seen_by
 from corefsum.coref.weights import WEIGHTS
 from corefsum.data.corpora import samsum
 from corefsum.data.dialogue import Dialogue
-from corefsum.messages import notice, progress
+from corefsum.errors import notice, progress
 from corefsum.storage import replacing
 
 HELD_BACK = 118  # the last of the 818 validation dialogues, kept for tuning
 EPOCHS, WINDOWS_A_STEP, LEARNING_RATE, SEED = 8, 4, 3e-3, 0
 
 
-class Example(NamedTuple):
+class LabelledWindow(NamedTuple):
     window: Window
     right: Tensor  # (mentions, mentions): the right antecedents, or the diagonal for none
     labelled: Tensor  # (mentions,): whose answer is known
@@ -40,15 +40,17 @@ def read(dialogue: Dialogue) -> list[Window]:
     ]
 
 
-def example(window: Window, entities: list[Hashable | None], all_labelled: bool) -> Example:
+def example(window: Window, entities: list[Hashable | None], all_labelled: bool) -> LabelledWindow:
     codes = torch.tensor([-1 if e is None else entities.index(e) for e in entities])
     i, j = window.pairs
     right = torch.zeros(len(codes), len(codes), dtype=torch.bool)
     right[i, j] = (codes[i] == codes[j]) & (codes[i] >= 0)
-    return Example(window, right | torch.diag(~right.any(dim=1)), (codes >= 0) | all_labelled)
+    return LabelledWindow(
+        window, right | torch.diag(~right.any(dim=1)), (codes >= 0) | all_labelled
+    )
 
 
-def link_examples(dialogue: Dialogue, links: Clusters, read: list[Window]) -> list[Example]:
+def link_examples(dialogue: Dialogue, links: Clusters, read: list[Window]) -> list[LabelledWindow]:
     chain_at = {start: chain for (start, _), chain in label(links).items()}
 
     def chain(mention: Mention) -> int | None:
@@ -62,13 +64,13 @@ def link_examples(dialogue: Dialogue, links: Clusters, read: list[Window]) -> li
     return [example(window, list(map(chain, window.mentions)), True) for window in read]
 
 
-def scene_examples(scene: friends.Scene, read: list[Window]) -> list[Example]:
+def scene_examples(scene: friends.Scene, read: list[Window]) -> list[LabelledWindow]:
     """Only people are labelled in Friends, so other mentions teach nothing."""
     person_at = {start: person for (start, _), person in scene.people.items()}
     return [example(w, [person_at.get(m.head[0]) for m in w.mentions], False) for w in read]
 
 
-def fit(examples: list[Example]) -> AntecedentScorer:
+def fit(examples: list[LabelledWindow]) -> AntecedentScorer:
     """Maximise the total probability of each mention's right antecedents."""
     torch.manual_seed(SEED)
     scorer, shuffler = AntecedentScorer(), random.Random(SEED)

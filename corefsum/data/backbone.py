@@ -10,7 +10,7 @@ import torch
 from transformers import AutoConfig, AutoTokenizer, BartForConditionalGeneration
 from transformers.utils import cached_file
 
-from corefsum.messages import CorefsumError, first_line
+from corefsum.errors import CorefsumError, first_line
 from corefsum.storage import digest
 
 BART_BASE = "facebook/bart-base"

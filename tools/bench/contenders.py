@@ -15,7 +15,7 @@ from transformers import (
 )
 from transformers.trainer_pt_utils import get_length_grouped_indices
 
-from corefsum.backbone import load_bart
+from corefsum.data.backbone import load_bart
 from corefsum.data.dialogue import Dialogue
 from corefsum.model.batching import training_batches, within_budget
 from corefsum.model.checkpoint import load_checkpoint, save_checkpoint

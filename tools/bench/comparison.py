@@ -9,14 +9,14 @@ from concurrent.futures import ProcessPoolExecutor
 from statistics import median
 from typing import Any
 
-from corefsum.bench import contenders, costs
-from corefsum.messages import notice
+from corefsum.errors import notice
 from corefsum.model.batching import training_batches
 from corefsum.model.hardware import matmul_gflops, peak_memory_gb
 from corefsum.storage import digest, write_json
-from corefsum.study import Study
 from corefsum.training.building import build_model
 from corefsum.training.identity import METHOD_VERSION, effective_settings, provenance
+from corefsum.training.study import Study
+from tools.bench import contenders, costs
 
 REPEATS, TIMED_BATCHES, GENERATED, FINE_TUNING, VALIDATED, RESOLVED = 2, 8, 24, 128, 48, 100
 PEERS = {"train": ("trainer", "grouped"), "generate": ("released", "stock")}

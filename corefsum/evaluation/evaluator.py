@@ -11,8 +11,8 @@ from accelerate.utils import gather_object
 
 from corefsum.coref.clusters import Clusters
 from corefsum.data.dialogue import Dialogue
+from corefsum.errors import progress
 from corefsum.evaluation.swap import swap_names
-from corefsum.messages import progress
 from corefsum.model.batching import within_budget
 from corefsum.model.hardware import autocast
 from corefsum.model.summarizer import Example, Summarizer

@@ -8,10 +8,10 @@ import ipywidgets as widgets
 import torch
 
 from corefsum.api import resolve
-from corefsum.backbone import load_bart, load_tokenizer, tokenize
-from corefsum.colours import escape
+from corefsum.coref.colours import escape
+from corefsum.data.backbone import load_bart, load_tokenizer, tokenize
 from corefsum.data.corpora import running_example
-from corefsum.messages import CorefsumError
+from corefsum.errors import CorefsumError
 from corefsum.model.links import NO_LINK, token_links
 from corefsum.report.diagrams import link_views
 from corefsum.settings import Settings

@@ -3,13 +3,13 @@
 import tempfile
 from pathlib import Path
 
+from corefsum.evaluation.evaluator import Evaluator
+from corefsum.evaluation.testing import make_examples
 from corefsum.model.summarizer import clusters_for
 from corefsum.storage import home, write_json
-from corefsum.study import Study
 from corefsum.training.building import build_model
-from corefsum.training.evaluator import Evaluator
 from corefsum.training.identity import effective_settings
-from corefsum.training.testing import make_examples
+from corefsum.training.study import Study
 from corefsum.training.trainer import Trainer
 
 FORMATS = ("{pronoun} ({name})", "{pronoun} {name}", "({name}) {pronoun}")

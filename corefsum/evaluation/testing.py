@@ -5,10 +5,10 @@ from typing import Any
 from corefsum.coref.clusters import Clusters
 from corefsum.data.corpora import Corpus
 from corefsum.data.dialogue import Dialogue
+from corefsum.evaluation.evaluator import Evaluator
 from corefsum.evaluation.rouge import METRICS, SCORERS, count_words, score_one
 from corefsum.model.links import shuffle_clusters
 from corefsum.model.summarizer import Example, Summarizer
-from corefsum.training.evaluator import Evaluator
 
 CorpusClusters = dict[str, list[Clusters]]
 

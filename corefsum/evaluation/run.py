@@ -10,19 +10,19 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from corefsum.data.corpora import all_bundled
+from corefsum.errors import CorefsumError, notice
+from corefsum.evaluation.evaluator import Evaluator
+from corefsum.evaluation.records import Record, read_record, write_record
 from corefsum.evaluation.rouge import SCORERS, score_one, signature
-from corefsum.messages import CorefsumError, notice
+from corefsum.evaluation.testing import make_examples, measure
 from corefsum.model.checkpoint import load_checkpoint, read_card, save_checkpoint
 from corefsum.model.hardware import naming_memory_errors, peak_memory_gb
 from corefsum.model.summarizer import Example, clusters_for
 from corefsum.model.variants import variant
-from corefsum.records import Record, read_record, write_record
 from corefsum.storage import digest, read_json, write_json
-from corefsum.study import Study
 from corefsum.training.building import build_model
-from corefsum.training.evaluator import Evaluator
 from corefsum.training.identity import effective_settings, provenance, run_identity, same_run
-from corefsum.training.testing import make_examples, measure
+from corefsum.training.study import Study
 from corefsum.training.trainer import Trainer, make_accelerator
 
 

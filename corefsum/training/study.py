@@ -8,7 +8,7 @@ from typing import Any
 from corefsum.data.corpora import Corpus, bundled, samsum
 from corefsum.data.dialogue import SPLITS, Dialogue
 from corefsum.data.reading import read_dialogues
-from corefsum.messages import CorefsumError, notice
+from corefsum.errors import CorefsumError, notice
 from corefsum.settings import OPERATIONAL, Overrides, profile_settings
 from corefsum.storage import digest, home, read_json, write_json
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from corefsum.colours import as_html
+from corefsum.coref.colours import as_html
 from corefsum.evaluation.ratings import ERRORS, SCALE, Answer, RatingStudy
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from corefsum.messages import CorefsumError
+from corefsum.errors import CorefsumError
 from corefsum.storage import digest, read_json, write_json, write_text
 
 

@@ -18,7 +18,7 @@ LETTER = re.compile(r"[^\W_]")
 REST_OF_WORD = re.compile(r"\w+|.")
 
 
-class Row(NamedTuple):
+class LinkedRow(NamedTuple):
     tokens: list[str]
     ids: list[int]
     chains: dict[int, int]  # each linked token, and the first token of its chain
@@ -28,16 +28,16 @@ class Row(NamedTuple):
         return ByteLevel().decode(self.tokens)
 
 
-def parse_row(line: str) -> Row:
+def parse_row(line: str) -> LinkedRow:
     tokens, ids, sources, targets, _ = line.rsplit(" ##### ", 4)
     chains: dict[int, int] = {}
     for source, target in sorted(zip(json.loads(sources), json.loads(targets), strict=True)):
         chains[source] = chains.setdefault(target, target)
-    return Row(tokens.split(" "), json.loads(ids), chains)
+    return LinkedRow(tokens.split(" "), json.loads(ids), chains)
 
 
 @cache
-def released_rows(split: str) -> list[Row]:
+def released_rows(split: str) -> list[LinkedRow]:
     """The rows of `val`, `test` or `train`."""
     lines = fetch(f"coref_dial_summ/{split}.source").read_text(encoding="utf-8").split("\n")
     return [parse_row(line) for line in lines if line]
@@ -54,7 +54,7 @@ def released_clusters(
     return None
 
 
-def align(row: Row, dialogue: Dialogue) -> Clusters:
+def align(row: LinkedRow, dialogue: Dialogue) -> Clusters:
     """Place the row's links in a text with the same letters, whatever lies between them."""
     theirs, ours = row.text, dialogue.text
     their_letters = [match.start() for match in LETTER.finditer(theirs)]
@@ -75,7 +75,7 @@ def align(row: Row, dialogue: Dialogue) -> Clusters:
 
 
 @cache
-def _rows_by_letters(split: str) -> dict[str, Row]:
+def _rows_by_letters(split: str) -> dict[str, LinkedRow]:
     return {_letters(row.text): row for row in released_rows(split)}
 
 

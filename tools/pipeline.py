@@ -12,9 +12,9 @@ import papermill
 from papermill.exceptions import PapermillExecutionError
 from traitlets.config import Config
 
-from corefsum.messages import CorefsumError, exit_on_mistakes, first_line, notice
+from corefsum.errors import CorefsumError, exit_on_mistakes, first_line, notice
 from corefsum.storage import write_text
-from corefsum.study import Study
+from corefsum.training.study import Study
 
 NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
 TARGETS = {

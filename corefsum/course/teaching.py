@@ -5,14 +5,14 @@ from typing import Any
 
 from IPython.display import HTML, Markdown
 
-from corefsum.colours import as_html
 from corefsum.coref.clusters import Clusters
+from corefsum.coref.colours import as_html
 from corefsum.data.corpora import bundled, running_example
+from corefsum.evaluation.records import Record
 from corefsum.model.summarizer import Example, Summarizer, clusters_for
-from corefsum.records import Record
 from corefsum.report.table import Table, number
-from corefsum.study import Study
 from corefsum.training.building import build_model
+from corefsum.training.study import Study
 
 
 def source(*objects: Any) -> Markdown:

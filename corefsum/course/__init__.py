@@ -1,0 +1,1 @@
+"""What only the notebooks show: widgets, exercises, and the comparison with DGL."""
