@@ -5,6 +5,7 @@ import io
 import json
 import re
 import sys
+import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -14,6 +15,9 @@ from corefsum.errors import CorefsumError, notice
 
 MAX_BYTES = 100_000_000
 MAX_ROWS_ABOVE_HEADER = 10
+# DialogSum's files use `fname`, and `summary1` in their test split.
+ID_COLUMNS = ("id", "fname")
+SUMMARY_COLUMNS = ("summary", "summary1")
 JSON_OPENING = re.compile(r'\s*(\{\s*("|\}|$)|\[\s*(\{|"|\]|$))')
 BLANK = re.compile(r"[\s\ufeff]*")
 
@@ -70,6 +74,38 @@ def parse_rows(text: str, path: str | Path, wanted: Sequence[str]) -> list[Row] 
                 f"{row.place}: no value for {wanted[0]!r}; the fields are {', '.join(row.cells)}"
             )
     return rows
+
+
+def rows_by_id(rows: list[Row], column: str | None) -> dict[str, Row]:
+    """A row with no id is named by its position."""
+    by_id: dict[str, Row] = {}
+    ids = [row.get([column] if column else ID_COLUMNS) for row in rows]
+    ids = [int(i) if isinstance(i, float) and i.is_integer() else i for i in ids]
+    names = ["" if given is None else str(given).strip() for given in ids]
+    taken = set(names)
+    for number, (row, name) in enumerate(zip(rows, names, strict=True), 1):
+        row_id = name or (f"row-{number}" if str(number) in taken else str(number))
+        if row_id in by_id:
+            first = by_id[row_id].place.rpartition(", ")[2]
+            raise CorefsumError(f"{row.place}: the id {row_id!r} repeats that of {first}")
+        by_id[encodable(row_id, row.place)] = row
+    return by_id
+
+
+def summary_of(row: Row, column: str | None) -> str:
+    cell = row.get([column] if column else SUMMARY_COLUMNS)
+    if not isinstance(cell, str | None):
+        raise CorefsumError(f"{row.place}: the summary is not text")
+    text = unicodedata.normalize("NFC", encodable(cell or "", row.place))
+    return "\n".join(text.strip().splitlines())
+
+
+def encodable(text: str, place: str) -> str:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise CorefsumError(f"{place}: an emoji's \\u escape is cut in half") from None
+    return text
 
 
 def _key(column: str) -> str:

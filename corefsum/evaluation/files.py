@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from corefsum.data.reading import read_summaries
+from corefsum.data.summaries import read_summaries
 from corefsum.errors import CorefsumError
 
 
