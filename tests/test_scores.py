@@ -6,10 +6,10 @@ from conftest import REPOSITORY, needs_data
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corefsum import Dialogue, Turn
+from corefsum import CorefsumError, Dialogue, Turn
 from corefsum.evaluation import human
 from corefsum.evaluation.rescoring import RELEASED, rescore_released
-from corefsum.evaluation.rouge import METRICS, SCORERS, count_words, score_one
+from corefsum.evaluation.rouge import MAX_WORDS, METRICS, SCORERS, count_words, score_all, score_one
 from corefsum.evaluation.significance import bootstrap, gain_at_equal_length
 from corefsum.evaluation.swap import swap_names
 
@@ -35,6 +35,31 @@ def test_scores_stay_in_range_and_rouge_1_is_symmetric(a, b, scorer):
     there, back = score_one(a, b, scorer), score_one(b, a, scorer)
     assert all(0 <= value <= 100 + 1e-9 for parts in there.values() for value in parts.values())
     assert there["rouge1"]["p"] == pytest.approx(back["rouge1"]["r"])
+
+
+@pytest.mark.parametrize("scorer", SCORERS)
+def test_each_metric_takes_its_best_reference_and_the_signature_says_so(scorer):
+    references = ["d c b a", "a b x"]
+    scores = score_one("a b c d", references, scorer)
+    assert scores["rouge1"]["f"] == 100
+    assert scores["rouge2"] == score_one("a b c d", "a b x", scorer)["rouge2"]
+    assert score_all(["a"], [["a"]]) == score_all(["a"], ["a"])
+    assert "references" not in score_all(["a"], ["a"])[scorer]["signature"]
+    assert "|references:best-of-2|" in score_all(["a", "b"], ["a", references])[scorer]["signature"]
+
+
+@pytest.mark.parametrize("text", ["Оля купит хлеб at 5", "राम घर पर है", "小明买书"])
+def test_text_that_rouge_drops_gets_a_notice(text, capsys):
+    score_all(["Zoë's café 🙂", ""], ["Zoë", "12"])
+    assert not capsys.readouterr().err
+    score_all(["fine", text], ["fine", ["fine", text]])
+    assert capsys.readouterr().err.count("1 of 2 summaries (the first is number 2)") == 2
+
+
+def test_a_text_past_the_limit_is_refused():
+    assert score_all(["a " * MAX_WORDS], ["a"])["rouge-score"]["rouge1"]["r"] == 100
+    with pytest.raises(CorefsumError, match="references: summary 2 is over .* 2,000 words"):
+        score_all(["a", "a"], ["a", "a," * (MAX_WORDS + 1)])
 
 
 def test_words_include_punctuation():
