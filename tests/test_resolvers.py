@@ -1,10 +1,14 @@
+import sqlite3
+import time
+from contextlib import closing
+
 import pytest
 from conftest import needs_data
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corefsum import Dialogue, Turn, resolve
-from corefsum.coref import authors_links, friends, repair, resolvers
+from corefsum import CorefsumError, Dialogue, Turn, resolve
+from corefsum.coref import authors_links, cache, friends, repair, resolvers
 from corefsum.coref.agreement import against_gold, against_links, pair_scores, pairs
 from corefsum.coref.resolvers import resolve_all
 from corefsum.coref.rules import resolve_by_rules, speaker_words
@@ -12,6 +16,7 @@ from corefsum.coref.weights import WEIGHTS
 from corefsum.coref.words import WORD
 from corefsum.data.corpora import running_example, samsum
 from corefsum.data.reading import as_dialogue
+from corefsum.storage import cache_folder
 from tools import train_resolver
 
 needs_links = needs_data(
@@ -115,17 +120,81 @@ def test_default_resolver_takes_odd_chats(bart_base, chat):
     assert all(end <= len(found.dialogue.text) for _, end in sum(found.clusters, []))
 
 
-def test_cache_is_keyed_by_text_and_version(monkeypatch):
-    asked = []
-    monkeypatch.setattr(
-        resolvers, "_by_scorer", lambda d, _, name: asked.append(d) or resolve_by_rules(d)
-    )
+def test_cache_is_keyed_by_text_and_version(asked, monkeypatch):
     first = resolve_all([CHAT, Dialogue("other id", CHAT.turns)]).clusters
     assert resolve_all([CHAT]).clusters == first[:1] and len(asked) == 1
     resolve_all([running_example()])
     monkeypatch.setitem(resolvers.VERSIONS, "default", 99)
     resolve_all([CHAT])
     assert len(asked) == 3
+
+
+@pytest.fixture
+def asked(monkeypatch):
+    """The dialogues that reach the default resolver, for which the rules stand in."""
+    asked = []
+    monkeypatch.setattr(
+        resolvers, "_by_scorer", lambda d, _, name: asked.append(d) or resolve_by_rules(d)
+    )
+    return asked
+
+
+def change_cache(statement, *values):
+    with closing(sqlite3.connect(cache_folder() / cache.FILE_NAME)) as database, database:
+        database.execute(statement, values)
+
+
+@pytest.mark.parametrize(
+    "value", ["[[[0,", b"\xff\xfe", None, 7, "{}", "[[]]", "[[[0, 3], [5, 9999]]]", '[[["a", 1]]]']
+)
+def test_a_corrupt_cached_value_is_computed_again(asked, value):
+    right = resolve_all([CHAT]).clusters
+    change_cache("UPDATE clusters SET clusters = ?", value)
+    assert resolve_all([CHAT, CHAT]).clusters == right * 2
+    assert len(asked) == 2
+
+
+def test_a_read_only_cache_is_still_read(asked, monkeypatch, capsys):
+    resolve_all([CHAT])
+    connect = sqlite3.connect  # file modes would not bind a test that runs as root
+    monkeypatch.setattr(
+        sqlite3, "connect", lambda path, **how: connect(f"{path.as_uri()}?mode=ro", uri=True, **how)
+    )
+    other = running_example()
+    assert resolve_all([CHAT, other, other]).clusters[1] == resolve_by_rules(other)
+    assert asked == [CHAT, other, other]
+    assert capsys.readouterr().err.count("New clusters are not saved") == 1
+
+
+@pytest.mark.parametrize("blocked", ["cache", f"cache/{cache.FILE_NAME}"])
+def test_resolving_goes_on_without_a_cache(asked, tmp_path, capsys, blocked):
+    (tmp_path / blocked).parent.mkdir(exist_ok=True)
+    (tmp_path / blocked).write_text("neither a folder nor a database")
+    assert resolve_all([CHAT]).clusters == [resolve_by_rules(CHAT)]
+    assert "without the cache" in capsys.readouterr().err
+
+
+def test_each_answer_comes_before_the_next_dialogue_is_read(asked):
+    answers = resolvers.resolve_each([CHAT, running_example()])
+    assert next(answers) == resolve_by_rules(CHAT) and asked == [CHAT]
+    assert list(answers) == [resolve_by_rules(running_example())]
+
+
+def test_one_repair_step_may_be_a_string(monkeypatch):
+    monkeypatch.setattr(resolvers, "_by_scorer", lambda *_, name: spans(CHAT, [4, 5], [13, 14]))
+    assert resolve_all([CHAT], repair="merge").clusters == [spans(CHAT, [4, 5, 13, 14])]
+    with pytest.raises(CorefsumError, match="Unknown repair step 'mend'"):
+        resolve_all([CHAT], repair="mend")
+
+
+def test_speakers_who_share_a_first_word_take_linear_time():
+    def seconds(count):
+        turns = tuple(Turn(f"User {n}", f"Over to User {n + 1}") for n in range(count))
+        start = time.process_time()
+        assert len(resolve_all([Dialogue("1", turns)], "rules").clusters[0]) == count - 1
+        return time.process_time() - start
+
+    assert seconds(5000) < 30 * seconds(500)
 
 
 def test_released_links_align_by_text_and_the_rest_go_to_the_default(monkeypatch, capsys):

@@ -12,6 +12,7 @@ from corefsum.coref.mentions import FIRST, KINDS, NAME, OTHER, SECOND, TAG, Ment
 from corefsum.coref.rules import other_speakers
 from corefsum.data.backbone import load_bart, load_tokenizer, tokenize
 from corefsum.data.dialogue import Dialogue
+from corefsum.errors import progress
 
 WINDOW, CONTEXT = 510, 128  # tokens read at once, and how many of them the last window also read
 LAYERS = (0, 3, 6)
@@ -41,7 +42,8 @@ def windows(dialogue: Dialogue, separator: str = "\n") -> Iterator[Window]:
     firsts = [tokens.at(mention.head[0]) for mention in mentions]
     speakers = [turn.speaker for turn in dialogue.turns]
     neighbours = speakers, other_speakers(speakers), other_speakers(speakers[::-1])[::-1]
-    for start in range(0, max(len(tokens.ids) - CONTEXT, 1), WINDOW - CONTEXT):
+    starts = range(0, max(len(tokens.ids) - CONTEXT, 1), WINDOW - CONTEXT)
+    for start in progress(starts, "reading a long chat", leave=False):
         inside = mentions[bisect_left(firsts, start) : bisect_left(firsts, start + WINDOW)]
         if not inside:
             continue

@@ -1,7 +1,7 @@
 """One way in to every resolver: dialogues in, repaired character spans out."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
 from typing import NamedTuple
@@ -34,13 +34,21 @@ def resolver_version(name: str) -> str:
 
 
 def resolve_all(
-    dialogues: Sequence[Dialogue], resolver: str = "default", repair: tuple[str, ...] = STEPS
+    dialogues: Sequence[Dialogue], resolver: str = "default", repair: Iterable[str] = STEPS
 ) -> Resolved:
-    if unknown := set(repair) - set(STEPS):
-        raise CorefsumError(f"Unknown repair step {min(unknown)!r}; choose from {', '.join(STEPS)}")
     if resolver == "released":
-        return _released(dialogues, repair)
-    found_any = False
+        return _released(dialogues, _steps(repair))
+    return Resolved(list(resolve_each(dialogues, resolver, repair)))
+
+
+def resolve_each(
+    dialogues: Sequence[Dialogue], resolver: str = "default", repair: Iterable[str] = STEPS
+) -> Iterator[Clusters]:
+    """Each dialogue's clusters, as soon as they are found. `repair` names one step or several."""
+    steps, found_any = _steps(repair), False
+    if resolver == "released":
+        yield from _released(dialogues, steps).clusters
+        return
 
     def watched(dialogue: Dialogue, separator: str) -> Clusters:
         nonlocal found_any
@@ -49,17 +57,22 @@ def resolve_all(
         return clusters
 
     with _predictor(resolver) as predict:
-        resolved = [
-            resolve_and_repair(watched, dialogue, repair)
-            for dialogue in progress(dialogues, "resolving")
-        ]
+        for dialogue in progress(dialogues, "resolving"):
+            yield resolve_and_repair(watched, dialogue, steps)
     # Checked before repair, which would hide the failure behind the speakers' clusters.
     if resolver == "allennlp" and not found_any and len(dialogues) >= SMALLEST_CORPUS:
         raise CorefsumError(
             f"AllenNLP found no cluster in {len(dialogues)} dialogues; "
             "its tokenizer files may not belong to its archive"
         )
-    return Resolved(resolved)
+
+
+def _steps(repair: Iterable[str]) -> tuple[str, ...]:
+    steps = (repair,) if isinstance(repair, str) and repair else tuple(repair)
+    for step in steps:
+        if step not in STEPS:
+            raise CorefsumError(f"Unknown repair step {step!r}; choose from {', '.join(STEPS)}")
+    return steps
 
 
 @contextmanager

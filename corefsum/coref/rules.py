@@ -30,7 +30,13 @@ def utterance_words(dialogue: Dialogue) -> list[tuple[int, re.Match[str]]]:
 
 def speaker_words(dialogue: Dialogue) -> dict[Span, str]:
     """Mentions that surely mean a speaker: the tags, I/me/my, and the speakers' names."""
-    found, names, text, name_end = speaker_tags(dialogue), _names(dialogue), dialogue.text, 0
+    found, text, name_end = speaker_tags(dialogue), dialogue.text, 0
+    bearer_of = _bearers(dialogue)
+    # Thousands of names may share a first word, but they have few lengths.
+    lengths = defaultdict(set)
+    for name in bearer_of:
+        if first := words.WORD.match(name):
+            lengths[first[0]].add(len(name))
     for turn, word in utterance_words(dialogue):
         start = word.start()
         if start < name_end:
@@ -38,28 +44,27 @@ def speaker_words(dialogue: Dialogue) -> dict[Span, str]:
         if word[0].lower() in words.FIRST_PERSON:
             found[word.span()] = dialogue.turns[turn].speaker
         elif not MODAL_QUESTION.match(text, start):
-            for name, speaker in names.get(word[0], ()):
-                end = start + len(name)
-                if text.startswith(name, start) and not text[end : end + 1].isalnum():
-                    found[start, end], name_end = speaker, end
+            for length in sorted(lengths.get(word[0], ()), reverse=True):
+                end = min(start + length, len(text))
+                if text[start:end] in bearer_of and not text[end : end + 1].isalnum():
+                    found[start, end], name_end = bearer_of[text[start:end]], end
                     break
     return found
 
 
-def _names(dialogue: Dialogue) -> dict[str, list[tuple[str, str]]]:
-    """By first word: each name that only one speaker has, with that speaker, longest first."""
+def _bearers(dialogue: Dialogue) -> dict[str, str]:
+    """Each name that only one speaker has, with that speaker."""
     bearers = defaultdict(set)
     for speaker in dialogue.speakers:
         for name in (speaker, speaker.split()[0]):
             if len(name) > 1 and (name == speaker or name.lower().strip(".") not in words.TITLES):
                 bearers[name].add(speaker)
                 bearers[name[0].upper() + name[1:]].add(speaker)
-    names = defaultdict(list)
-    for name in sorted(bearers, key=len, reverse=True):
-        first = words.WORD.match(name)
-        if first and len(bearers[name]) == 1 and name.lower() not in words.DETERMINERS:
-            names[first[0]].append((name, bearers[name].pop()))
-    return names
+    return {
+        name: speakers.pop()
+        for name, speakers in bearers.items()
+        if len(speakers) == 1 and name.lower() not in words.DETERMINERS
+    }
 
 
 def other_speakers(speakers: list[str]) -> list[str | None]:

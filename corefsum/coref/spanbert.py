@@ -12,7 +12,7 @@ from corefsum.coref.clusters import Clusters, Span, group
 from corefsum.coref.rules import speaker_tags
 from corefsum.data.dialogue import Dialogue
 from corefsum.data.downloads import fetch
-from corefsum.errors import CorefsumError, first_line
+from corefsum.errors import CorefsumError, first_line, progress
 from corefsum.storage import cache_folder, home, write_text
 
 ARCHIVE = "allennlp/coref-spanbert-large-2021.03.10.tar.gz"
@@ -32,7 +32,7 @@ class SpanBert:
         found = list(WORD.finditer(dialogue.text))
         labels: dict[Span, tuple[int, int]] = {}
         tags = {start: (start, end) for start, end in speaker_tags(dialogue)}
-        for offset in range(0, len(found), WINDOW):
+        for offset in progress(range(0, len(found), WINDOW), "reading a long chat", leave=False):
             window = found[offset : offset + WINDOW]
             words = [(separator.strip() or "\n") if w[0] == "\n" else w[0] for w in window]
             for index, cluster in enumerate(self._ask(words) if len(words) > 1 else []):
