@@ -17,6 +17,8 @@ from corefsum.storage import digest, read_json, write_json
 
 SCALE = {-2: "unacceptable", 0: "acceptable, but incomplete", 2: "good"}
 ERRORS = ("missing information", "redundant information", "wrong reference", "incorrect reasoning")
+KINDS = ("person", "model")  # of rater; never pooled
+MIN_RATERS, MIN_DIALOGUES = 2, 50  # no verdict until this many raters have each finished this many
 Answer = dict[str, Any]  # "score": a key of SCALE or None; "errors": some of ERRORS
 
 
