@@ -10,6 +10,7 @@ from corefsum.coref.colours import numbered_like, people_in
 from corefsum.data.corpora import samsum
 from corefsum.data.reading import as_dialogue
 from corefsum.evaluation.records import write_record
+from corefsum.evaluation.rouge import METRICS, SCORERS
 from corefsum.evaluation.significance import Interval
 from corefsum.report.chat_figures import Block, panels
 from corefsum.report.claims import trained
@@ -26,8 +27,8 @@ def plant(folder, variant, shift, seed=1, study="laptop", precision="fp32"):
     scores = np.random.default_rng(0).normal(20, 8, 400) + shift
     noise = np.random.default_rng([seed, len(variant)]).normal(0, 3, 400)
     rows = [
-        {"rouge-score": {"rouge2": {"f": score}}, "also_in_train": False}
-        for score in scores + noise - noise.mean()
+        dict.fromkeys(SCORERS, dict.fromkeys(METRICS, dict.fromkeys("fpr", score))) | {"id": str(n)}
+        for n, score in enumerate(scores + noise - noise.mean())
     ]
     run = dict.fromkeys(["data_sha256", "method_version", "input_format", "backbone_revision"])
     run |= {"variant": variant, "seed": seed, "study": study, "profile": study, "changes": {}}

@@ -1,6 +1,7 @@
 """The paired bootstrap, and the rule that turns a difference into a verdict."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,22 @@ class Interval(NamedTuple):
         return "{:+.2f} [{:+.2f}, {:+.2f}]".format(*self)
 
 
+@lru_cache(maxsize=4)
+def _times_drawn(size: int) -> np.ndarray:
+    """How often each of `size` rows is in each resample."""
+    draws = np.random.RandomState(SEED)  # unlike Generator, its stream is frozen across versions
+    counts = np.empty((RESAMPLES, size), dtype=np.uint8)
+    for resample in counts:
+        resample[:] = np.bincount(draws.randint(size, size=size), minlength=size)
+    return counts
+
+
+def resampled_means(rows: np.ndarray) -> np.ndarray:
+    """The columns' means in each resample. Going by blocks keeps memory small."""
+    blocks = np.array_split(_times_drawn(len(rows)), 100)
+    return np.concatenate([block.astype(float) @ rows for block in blocks]) / len(rows)
+
+
 def bootstrap(
     rows: np.ndarray, comparisons: int = 1, statistic: Callable[..., np.ndarray] = lambda m: m
 ) -> Interval:
@@ -25,12 +42,8 @@ def bootstrap(
     Each row is one dialogue, so resampling rows keeps the systems paired.
     """
     rows = np.asarray(rows, dtype=float).reshape(len(rows), -1)
-    draws = np.random.RandomState(SEED)  # unlike Generator, its stream is frozen across versions
-    means = np.array(
-        [rows[draws.randint(len(rows), size=len(rows))].mean(0) for _ in range(RESAMPLES)]
-    )
     tail = ALPHA / comparisons / 2
-    low, high = np.nanquantile(statistic(*means.T), [tail, 1 - tail])
+    low, high = np.nanquantile(statistic(*resampled_means(rows).T), [tail, 1 - tail])
     return Interval(float(statistic(*rows.mean(0))), float(low), float(high))
 
 

@@ -6,7 +6,7 @@ from corefsum.evaluation.rouge import METRICS
 from corefsum.evaluation.significance import Interval, bootstrap
 from corefsum.report import reported
 from corefsum.report.results import Results
-from corefsum.report.table import Table, number
+from corefsum.report.table import Cell, Column, Table
 
 
 def repair_gain(results: Results) -> Interval:
@@ -18,19 +18,17 @@ def repair_gain(results: Results) -> Interval:
 
 def resolvers(results: Results) -> Table:
     measured = results.analysis("resolvers")
-    rows = [
-        [
-            stage,
-            *(number(one["f1"], 1) for side in ("links", "gold") for one in found[side].values()),
-        ]
-        + [str(count) for count in found["faults"].values()]
-        for stage, found in measured["stages"].items()
-    ]
-    rows.append(["authors' links", *"––––", *map(str, measured["authors_faults"].values())])
-    columns = ["Links: all pairs", "Links: adjacent", "Gold: all pairs", "Gold: he/she"]
+    faults = measured["authors_faults"]
+    rows: list[list[Cell]] = []
+    for stage, found in measured["stages"].items():
+        against_links = [score["f1"] for score in found["links"].values()]
+        against_gold = [score["f1"] for score in found["gold"].values()]
+        rows.append([stage, *against_links, *against_gold, *found["faults"].values()])
+    scores = ["Links: all pairs", "Links: adjacent", "Gold: all pairs", "Gold: he/she"]
+    rows.append(["authors' links", *[None] * len(scores), *faults.values()])
     return Table(
         "Resolvers, and repair step by step",
-        ["Resolver", *columns, *map(str.capitalize, measured["authors_faults"])],
+        ["Resolver", *(Column(name, ".1f") for name in scores), *map(str.capitalize, faults)],
         rows,
         "Ours (no profile); the last row is rescored. "
         "'document' is the learned scorer with the speaker rules off, and each + adds a step. "
@@ -64,10 +62,7 @@ def faceval(results: Results) -> Table:
     return Table(
         f"FacEval: summaries with errors, of {found['dialogues']}",
         ["System", "Source", "Any error", "Wrong subject, object or pronoun"],
-        [
-            [name, "rescored", str(n), str(who["counts"][name])]
-            for name, n in anything["counts"].items()
-        ],
+        [[name, "rescored", n, who["counts"][name]] for name, n in anything["counts"].items()],
         "Labelled by FacEval's annotators (Wang et al.). Exact McNemar between this paper's model "
         f"and FacEval's BART-large: p = {anything['p']:.3f} and {who['p']:.3f}. "
         "The two were not trained alike.",
@@ -78,12 +73,7 @@ def dialsummeval(results: Results) -> Table:
     found = results.analysis("human")["dialsummeval"]
     levels = ("summary", "system")
     rows = [
-        [
-            name,
-            "rescored",
-            number(one["alpha"]),
-            *(number(one[v][m]) for v in levels for m in METRICS),
-        ]
+        [name, "rescored", one["alpha"], *(one[level][m] for level in levels for m in METRICS)]
         for name, one in found["dimensions"].items()
     ]
     return Table(

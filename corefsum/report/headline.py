@@ -3,7 +3,7 @@
 from corefsum.evaluation.rouge import METRICS
 from corefsum.report.link_tables import judged_gain
 from corefsum.report.results import LABELS, Results, label
-from corefsum.report.table import Table, number
+from corefsum.report.table import Cell, Table, number
 
 
 def headline(results: Results) -> str:
@@ -11,7 +11,7 @@ def headline(results: Results) -> str:
         return "No models have been compared yet.\n"
     rows = []
     for name in filter(runs.has, LABELS):
-        row = [label(name), *(number(runs.values(name, metric).mean()) for metric in METRICS)]
+        row: list[Cell] = [label(name), *(runs.values(name, metric).mean() for metric in METRICS)]
         for measure in ("rouge2", "swap_own"):
             row += judged_gain(runs, name, measure)
         rows.append(row)

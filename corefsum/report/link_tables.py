@@ -6,19 +6,19 @@ from corefsum.evaluation.significance import Interval, bootstrap
 from corefsum.report import reported
 from corefsum.report.results import CONTROLS, Results, Runs, label
 from corefsum.report.study_tables import INTERVALS
-from corefsum.report.table import Table, interval, number
+from corefsum.report.table import Cell, Column, Table, number
 
 CONDITIONS = ("own", "removed", "shuffled")
 LOSS_TOLERANCE = 0.002  # nats a token
 
 
-def judged_gain(runs: Runs, name: str, measure: str) -> list[str]:
+def judged_gain(runs: Runs, name: str, measure: str) -> list[Cell]:
     """Two cells: the difference from BART-base, and its verdict."""
     gain = runs.difference(name, measure) if name in runs.others else None
-    return [interval(gain), runs.judge(gain, measure) if gain else "–"]
+    return [gain, runs.judge(gain, measure) if gain else "–"]
 
 
-def _gains(runs: Runs, name: str, measure: str) -> list[str]:
+def _gains(runs: Runs, name: str, measure: str) -> list[Cell]:
     """The judged gain, and for a control its difference from the model that it controls."""
     model = runs.controlled.get(name)
     from_model = runs.difference(name, measure, model) if model else None
@@ -31,7 +31,7 @@ def _gains(runs: Runs, name: str, measure: str) -> list[str]:
 def controls(results: Results) -> Table:
     rows = [
         [label(name), runs.source, *_gains(runs, name, "rouge2")]
-        + [number(runs.variants[name][0].run["lambda"], 4)]
+        + [runs.variants[name][0].run["lambda"]]
         for runs, name in results.compared
     ]
     notes = [f"The paper reports λ = {reported.LAMBDA}.", INTERVALS]
@@ -41,7 +41,14 @@ def controls(results: Results) -> Table:
         notes.append(f"Not run yet: {', '.join(missing)}; make controls runs them.")
     return Table(
         "Is it the links that help?",
-        ["Model", "Source", "ΔR-2 from BART-base", "A gain is", "ΔR-2 of a control", "λ"],
+        [
+            "Model",
+            "Source",
+            "ΔR-2 from BART-base",
+            "A gain is",
+            "ΔR-2 of a control",
+            Column("λ", ".4f"),
+        ],
         rows,
         " ".join(notes),
     )
@@ -60,11 +67,11 @@ def little_to_repair(results: Results) -> str | None:
 def swap_test(results: Results) -> Table:
     rows = []
     for runs in results.groups:
-        testable = np.count_nonzero(~np.isnan(runs.column("swap_own")))
+        testable = int(np.count_nonzero(~np.isnan(runs.column("swap_own"))))
         for name in runs.variants if testable else ():
             by_seed = ", ".join(number(mean, 1) for mean in runs.seed_means("swap_own", name))
             gains = _gains(runs, name, "swap_own") if name in runs.others else ["–"] * 3
-            rows.append([label(name), runs.source, str(testable), by_seed, *gains])
+            rows.append([label(name), runs.source, testable, by_seed, *gains])
     gains = ["Δ from BART-base", "A gain is", "Δ of a control"]
     return Table(
         "The swap test: does a model prefer the true summary to one with two names exchanged?",
@@ -98,11 +105,12 @@ def link_use(results: Results) -> Table:
             rises = {c: float(loss[c] - loss["own"]) for c in loss if c != "own"}
             shifts = {c: bootstrap(swap[c] - swap["own"], 2) for c in swap if c != "own"}
             rows.append(
-                [label(name), runs.source, *(number(loss.get(c), 3) for c in CONDITIONS)]
-                + [number(swap[c].mean() if c in swap else None, 1) for c in CONDITIONS]
+                [label(name), runs.source, *map(loss.get, CONDITIONS)]
+                + [swap[c].mean() if c in swap else None for c in CONDITIONS]
                 + [reliance(rises, shifts)]
             )
-    columns = [f"{measure}, {c}" for measure in ("Loss", "Swap %") for c in CONDITIONS]
+    specs = {"Loss": ".3f", "Swap %": ".1f"}
+    columns = [Column(f"{name}, {c}", spec) for name, spec in specs.items() for c in CONDITIONS]
     return Table(
         "Each model with its own links, with none, and with them shuffled",
         ["Model", "Source", *columns, "Links"],

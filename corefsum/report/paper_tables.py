@@ -2,22 +2,21 @@
 
 from typing import Any
 
-import numpy as np
-
 from corefsum.evaluation.ratings import ERRORS
 from corefsum.evaluation.rescoring import LEAD
 from corefsum.evaluation.rouge import METRICS, SCORERS, signature
 from corefsum.report import reported
 from corefsum.report.examples import RULE, bundled_examples
+from corefsum.report.frame import rouge_column
 from corefsum.report.results import LABELS, Results, Runs, label
-from corefsum.report.table import Table, number
+from corefsum.report.table import Cell, Column, Printed, Table, number
 
 ROUGES = ("R-1", "R-2", "R-L")
 UNRATED = "not rated yet"
 
 
-def _mean(runs: Runs, variant: str, metric: str, part: str, scorer: str) -> str:
-    return number(float(np.mean([r.scores(metric, part, scorer) for r in runs.variants[variant]])))
+def _mean(runs: Runs, variant: str, metric: str, part: str, scorer: str) -> float:
+    return runs.values(variant, rouge_column(metric, part, scorer)).mean()
 
 
 def _rescored_source(system: str) -> str:
@@ -32,10 +31,10 @@ def table1(results: Results) -> Table:
     rows = []
     for split, ours in results.analysis("corpus").items():
         size, *means = reported.TABLE_1[split]
-        measured = (number(ours[key]) for key in ("speakers", "turns", "words"))
-        overlap = "–" if split == "train" else str(ours["also_in_train"])
-        rows.append([split, "reported", str(size), *map(number, means), "–"])
-        rows.append([split, "ours (all data)", str(ours["dialogues"]), *measured, overlap])
+        measured = (ours[key] for key in ("speakers", "turns", "words"))
+        overlap = None if split == "train" else ours["also_in_train"]
+        rows.append([split, "reported", size, *means, None])
+        rows.append([split, "ours (all data)", ours["dialogues"], *measured, overlap])
     return Table(
         "Table 1. SAMSum",
         ["Split", "Source", "Dialogues", "Speakers", "Turns", "Summary words", "Also in train"],
@@ -46,13 +45,13 @@ def table1(results: Results) -> Table:
 
 def table2(results: Results) -> Table:
     cells = [(metric, part) for metric in METRICS for part in "fpr"]
-    rows = [
-        [label(name), "reported", "uncertain", *(number(score, 1) for score in scores)]
+    rows: list[list[Cell]] = [
+        [label(name), "reported", "uncertain", *(Printed(score, ".1f") for score in scores)]
         for name, scores in reported.TABLE_2.items()
     ]
     for scorer in SCORERS:
         for system, scores in results.analysis("rescored").items():
-            means = (number(scores[scorer][metric][part]) for metric, part in cells)
+            means = (scores[scorer][metric][part] for metric, part in cells)
             rows.append([system, _rescored_source(system), scorer, *means])
         for runs, name in _models(results):
             means = (_mean(runs, name, *cell, scorer) for cell in cells)
@@ -71,8 +70,8 @@ def table3(results: Results) -> Table:
     rows, rescored = [], results.analysis("rescored")
     for system, scores in reported.TABLE_3.items():
         again = (rescored[system]["py-rouge"][metric]["f"] for metric in METRICS)
-        rows.append([system, "reported", *map(number, scores)])
-        rows.append([system, "rescored", *map(number, again)])
+        rows.append([system, "reported", *scores])
+        rows.append([system, "rescored", *again])
     ours = [
         [f"{label(name)}, on BART-large", runs.source]
         + [_mean(runs, name, metric, "f", "py-rouge") for metric in METRICS]
@@ -82,7 +81,7 @@ def table3(results: Results) -> Table:
     return Table(
         "Table 3. BART-large models, by py-rouge",
         ["Model", "Source", *ROUGES],
-        rows + (ours or [["Our models on BART-large", "ours: not run", "–", "–", "–"]]),
+        rows + (ours or [["Our models on BART-large", "ours: not run", None, None, None]]),
         "The paper does not say which variant its large model is. "
         "make reproduce PROFILE=paper BACKBONE=facebook/bart-large trains every one.",
     )
@@ -98,14 +97,15 @@ def table4(results: Results) -> Table:
     for system, scores in results.analysis("rescored").items():
         rows.append(row(system, _rescored_source(system), scores["words"], scores["words_sd"]))
     for runs, name in _models(results):
-        words = np.array([record.column("words") for record in runs.variants[name]])
+        words = runs.scores(name, "words").to_numpy()
         rows.append(row(name, runs.source, words.mean(), words.std()))
     return Table("Table 4. Summary length", ["Model", "Source", "Words"], rows)
 
 
 def _rated(results: Results, title: str, measures: list[str], printed: Any, digits: int) -> Table:
     rows = [
-        [label(name), "reported", *(number(x, digits) for x in printed[name])] for name in printed
+        [label(name), "reported", *(Printed(x, f".{digits}f") for x in printed[name])]
+        for name in printed
     ]
     if ratings := results.ratings():
         found = [ratings["measures"][measure] for measure in measures]
@@ -133,12 +133,18 @@ def table6(results: Results) -> Table:
 def table7(results: Results) -> Table:
     runs = results.largest_with("base", "attention")
     rows = [
-        [e.kind, number(e.gain, 1, "+"), e.dialogue.text, e.base, e.attention]
+        [e.kind, e.gain, e.dialogue.text, e.base, e.attention]
         for e in (bundled_examples(runs) if runs else [])
     ]
     return Table(
         "Table 7. A win and a loss",
-        ["Case", "ΔR-2", "Dialogue (model-written)", "BART-base", "Coref-Attention"],
+        [
+            "Case",
+            Column("ΔR-2", "+.1f"),
+            "Dialogue (model-written)",
+            "BART-base",
+            "Coref-Attention",
+        ],
         rows,
         f"Summaries: {runs.source}. {RULE}" if runs else "Both models must be trained first.",
     )

@@ -95,7 +95,11 @@ def differences(runs: Runs) -> Picture:
 @of_lead
 def lengths(runs: Runs) -> Picture:
     words = {"Reference": runs.column("reference_words")}
-    words |= {label(n): runs.variants[n][0].column("words") for n in runs.variants if n in LABELS}
+    words |= {
+        label(n): runs.scores(n, "words").iloc[:, 0].to_numpy()
+        for n in runs.variants
+        if n in LABELS
+    }
     figure = picture(COLUMN, 2.0)
     axes = figure.subplots()
     seaborn.boxplot(words, orient="h", color="#DDDDDD", linewidth=0.7, fliersize=1.5, ax=axes)

@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from corefsum.evaluation.records import Record, read_records
 from corefsum.evaluation.significance import SEEDS_NEEDED, Interval, bootstrap, verdict
+from corefsum.report.frame import as_frame
 from corefsum.report.reported import MODELS
 from corefsum.storage import digest, write_json
 from corefsum.training.study import stored_analysis
@@ -27,19 +29,13 @@ def label(variant: str) -> str:
     return LABELS.get(variant, variant)
 
 
-def per_dialogue(record: Record, measure: str) -> np.ndarray:
-    """`rouge2` is rouge-score's F1, `rouge1-p` its precision; others are a record's columns."""
-    if measure.startswith("rouge"):
-        return record.scores(*measure.split("-"))
-    return record.column(measure) * (100 if measure.startswith("swap") else 1)
-
-
 class Runs:
     """Records that share their data, settings and precision."""
 
     def __init__(self, records: list[Record]) -> None:
         order = {name: place for place, name in enumerate([*LABELS, *CONTROLS])}
         self.records = sorted(records, key=lambda r: (order.get(r.variant, len(order)), r.seed))
+        self.frame = as_frame(self.records)
         self.variants: dict[str, list[Record]] = {}
         for record in self.records:
             self.variants.setdefault(record.variant, []).append(record)
@@ -63,12 +59,19 @@ class Runs:
     def has(self, *variants: str) -> bool:
         return all(variant in self.variants for variant in variants)
 
+    def scores(self, variant: str, measure: str) -> pd.DataFrame:
+        """A row for each test dialogue, and a column for each of this variant's seeds."""
+        rows = self.frame[self.frame["system"] == variant]
+        table = rows.pivot(index="dialogue", columns="seed", values=measure)
+        return table.loc[rows["dialogue"].unique()]
+
     def values(self, variant: str, measure: str) -> np.ndarray:
         """For each test dialogue, the mean over this variant's seeds."""
-        return np.mean([per_dialogue(r, measure) for r in self.variants[variant]], axis=0)
+        return self.scores(variant, measure).mean(axis=1).to_numpy()
 
     def column(self, name: str) -> np.ndarray:
-        return self.records[0].column(name)
+        """What is true of each test dialogue, whichever system summarized it."""
+        return self.frame.groupby("dialogue", sort=False)[name].first().to_numpy()
 
     def difference(
         self, variant: str, measure: str = "rouge2", baseline: str = "base", unseen: bool = False
@@ -85,8 +88,7 @@ class Runs:
         return bootstrap(gain, self.comparisons) if len(gain) else None
 
     def seed_means(self, measure: str, variant: str = "base") -> list[float]:
-        seeds = (per_dialogue(record, measure) for record in self.variants.get(variant, []))
-        return [float(np.nanmean(seed)) for seed in seeds if not np.isnan(seed).all()]
+        return self.scores(variant, measure).mean().dropna().tolist()
 
     def seed_range(self, measure: str) -> float:
         return float(np.ptp(self.seed_means(measure) or [0.0]))
