@@ -3,12 +3,12 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from corefsum.errors import CorefsumError, first_line
+from corefsum.errors import CorefsumError, NewerFormatError, first_line
 
 FORMAT_VERSION = 1
 
@@ -67,17 +67,30 @@ def write_json(path: Path, content: dict[str, Any]) -> None:
     write_text(path, json.dumps(stamped, indent=1, ensure_ascii=False, allow_nan=False) + "\n")
 
 
-def read_json(path: Path) -> dict[str, Any]:
+def read_json(path: Path, required: Iterable[str] = ()) -> dict[str, Any]:
     try:
         content = json.loads(path.read_text(encoding="utf-8-sig"))
     except ValueError as error:
         raise CorefsumError(f"{path} is damaged: {error}") from None
-    version = content.pop("format_version", None) if isinstance(content, dict) else None
+    check_version(path, content.pop("format_version", None) if isinstance(content, dict) else None)
+    if missing := [key for key in required if key not in content]:
+        raise CorefsumError(f"{path} is damaged: it lacks {missing[0]!r}")
+    return content
+
+
+def check_version(path: Path, version: Any) -> None:
+    if version is None:
+        raise CorefsumError(f"{path} is damaged: it lacks 'format_version'")
     if version != FORMAT_VERSION:
-        raise CorefsumError(
+        raise NewerFormatError(
             f"{path} has format version {version}; this corefsum reads {FORMAT_VERSION}"
         )
-    return content
+
+
+def users_path(path: str | Path) -> Path:
+    """From the working folder, or else from the one that holds `runs/`."""
+    path = Path(path).expanduser()
+    return home() / path if not path.exists() and (home() / path).exists() else path
 
 
 def digest(content: Any) -> str:

@@ -4,11 +4,9 @@ import tempfile
 from pathlib import Path
 
 from corefsum.evaluation.evaluator import Evaluator
-from corefsum.evaluation.testing import make_examples
 from corefsum.model.summarizer import clusters_for
 from corefsum.storage import home, write_json
 from corefsum.training.building import build_model
-from corefsum.training.identity import effective_settings
 from corefsum.training.study import Study
 from corefsum.training.trainer import Trainer
 
@@ -17,10 +15,10 @@ TRIAL = {"train_size": 256, "validation_size": 256}
 
 
 def validation_loss(study: Study) -> float:
-    settings = effective_settings(study)
+    settings = study.settings
     model = build_model(settings, "named", seed=1, validation=[])
     train, validation = (
-        make_examples(model, split, clusters_for("named", settings.resolver, split).clusters)
+        model.examples(split, clusters_for("named", settings.resolver, split).clusters)
         for split in (study.corpus["train"], study.corpus["validation"])
     )
     with tempfile.TemporaryDirectory() as folder:

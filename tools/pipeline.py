@@ -88,9 +88,8 @@ def _worth_keeping(output: Any) -> bool:
 
 def estimated_hours(study: Study, runs: int) -> float:
     from corefsum.model.hardware import device_type, matmul_gflops
-    from corefsum.training.identity import effective_settings
 
-    settings = effective_settings(study)
+    settings = study.settings
     train, validation, test = map(len, study.corpus.values())
     selecting = TESTING_COST * settings.epochs if settings.selection == "rouge2" else 0
     cost = train * settings.epochs * TRAINING_COST + test * TESTING_COST

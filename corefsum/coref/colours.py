@@ -10,11 +10,11 @@ from corefsum.coref import words
 from corefsum.coref.clusters import Clusters, label
 from corefsum.coref.rules import name_of, speaker_words
 from corefsum.data.dialogue import Dialogue
+from corefsum.errors import printable
 
 # Paul Tol's light scheme, made for black text and for colour blindness. Since colours repeat and
 # print grey, each mention also bears its cluster's number.
 PALETTE = ("#77AADD", "#EEDD88", "#EE8866", "#44BB99", "#FFAABB", "#99DDFF", "#BBCC33", "#DDDDDD")
-CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 Piece = tuple[str, int | None]  # a stretch of text, and its cluster
 
 
@@ -82,7 +82,7 @@ def as_html(text: str, clusters: Clusters) -> str:
 
 def as_terminal(text: str, clusters: Clusters, in_colour: bool) -> str:
     def shown(piece: str, cluster: int | None) -> str:
-        piece = CONTROL.sub(lambda control: repr(control[0])[1:-1], piece)
+        piece = printable(piece)
         if cluster is None:
             return piece
         marked = f"[{piece}]{cluster + 1}"

@@ -6,15 +6,19 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import pooch
-import torch
+from safetensors import SafetensorError
 from transformers import AutoConfig, AutoTokenizer, BartForConditionalGeneration
 from transformers.utils import cached_file
 
+from corefsum.data.device import device_type
 from corefsum.errors import CorefsumError, first_line
+from corefsum.settings import BART_BASE, BART_LARGE_CNN
 from corefsum.storage import digest
 
-BART_BASE = "facebook/bart-base"
-REVISIONS = {BART_BASE: "aadd2ab0ae0c8268c7c9693540e9904811f36177"}
+REVISIONS = {
+    BART_BASE: "aadd2ab0ae0c8268c7c9693540e9904811f36177",
+    BART_LARGE_CNN: "37f520fa929c961707657b28798b30c003dd100b",
+}
 
 
 class Tokens(NamedTuple):
@@ -51,7 +55,7 @@ def tokenize(tokenizer: Any, text: str, separator: str = "\n") -> Tokens:
 
 
 def read_tokenizer(name: str = BART_BASE) -> Any:
-    return _pretrained(AutoTokenizer, name)
+    return pretrained(AutoTokenizer, name)
 
 
 load_tokenizer = cache(read_tokenizer)
@@ -59,8 +63,8 @@ load_tokenizer = cache(read_tokenizer)
 
 def load_bart(name: str = BART_BASE, attention: str | None = None, **options: Any) -> Any:
     """Fused attention on a GPU. Only `eager`, which a CPU gets, returns attention weights."""
-    attention = attention or ("sdpa" if torch.cuda.is_available() else "eager")
-    return _pretrained(
+    attention = attention or ("sdpa" if device_type() == "cuda" else "eager")
+    return pretrained(
         BartForConditionalGeneration,
         name,
         attn_implementation=attention,
@@ -76,12 +80,14 @@ def backbone_revision(name: str) -> str:
         return digest([pooch.file_hash(str(path)) for path in files])
     if name in REVISIONS:
         return REVISIONS[name]
-    _pretrained(AutoConfig, name)  # names the cause if there is no such model
+    pretrained(AutoConfig, name)  # names the cause if there is no such model
     return Path(str(cached_file(name, "config.json"))).parent.name  # snapshots/COMMIT/config.json
 
 
-def _pretrained(kind: Any, name: str, **options: Any) -> Any:
+def pretrained(kind: Any, name: str, revision: str | None = None, **options: Any) -> Any:
+    """No code that comes with a model is run."""
+    revision = revision or REVISIONS.get(name, "main")
     try:
-        return kind.from_pretrained(name, revision=REVISIONS.get(name, "main"), **options)
-    except (OSError, ValueError) as error:
+        return kind.from_pretrained(name, revision=revision, trust_remote_code=False, **options)
+    except (OSError, ValueError, SafetensorError) as error:
         raise CorefsumError(f"Could not load the model {name}: {first_line(error)}") from None

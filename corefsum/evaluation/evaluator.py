@@ -6,18 +6,18 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from accelerate import PartialState
 from accelerate.utils import gather_object
 
 from corefsum.coref.clusters import Clusters
+from corefsum.coref.exchange import swap_names
 from corefsum.data.dialogue import Dialogue
-from corefsum.errors import progress
-from corefsum.evaluation.swap import swap_names
+from corefsum.errors import CorefsumError, NewerFormatError, notice, progress
 from corefsum.model.batching import within_budget
 from corefsum.model.hardware import autocast
 from corefsum.model.summarizer import Example, Summarizer
 from corefsum.settings import Settings
 from corefsum.storage import read_json, write_json
+from corefsum.training.processes import make_accelerator
 
 
 class Evaluator:
@@ -31,10 +31,9 @@ class Evaluator:
 
     def loss(self, task: str, examples: Sequence[Example]) -> float:
         """Cross-entropy a token, without label smoothing."""
-        losses = self._map(
-            task, examples, lambda at: self.model([examples[i] for i in at]).tolist()
-        )
-        return round(sum(losses) / sum(len(example.labels) for example in examples), 5)
+        measure = self.model.negative_log_likelihood
+        losses = self._map(task, examples, lambda at: measure([examples[i] for i in at]).tolist())
+        return round(sum(losses) / self.model.count_targets(examples), 5)
 
     def swap_test(
         self, task: str, dialogues: Sequence[Dialogue], clusters: Sequence[Clusters]
@@ -49,7 +48,8 @@ class Evaluator:
 
         def prefers_true(at: list[int]) -> list[bool]:
             encoded = self.model.encode([true[i] for i in at])
-            a, b = (self.model([side[i] for i in at], encoded=encoded) for side in (true, false))
+            measure = self.model.negative_log_likelihood
+            a, b = (measure([side[i] for i in at], encoded) for side in (true, false))
             return (a < b).tolist()
 
         return dict(zip(ids, self._map(task, true, prefers_true), strict=True))
@@ -57,9 +57,9 @@ class Evaluator:
     def _map(
         self, task: str, examples: Sequence[Example], run: Callable[[list[int]], list[Any]]
     ) -> list[Any]:
-        world, settings = PartialState(), self.settings
+        world, settings = make_accelerator(), self.settings
         path = self.folder / f"{task.replace(' ', '-')}.json"
-        done = dict(read_json(path)["done"]) if path.exists() else {}
+        done = _finished(path)
         world.wait_for_everyone()  # all must have read the same file before it is written again
         lengths = [len(example.ids) for example in examples]
         left = (index for index in range(len(examples)) if index not in done)
@@ -78,3 +78,13 @@ class Evaluator:
                 if world.is_main_process:
                     write_json(path, {"done": list(done.items())})
         return [done[index] for index in range(len(examples))]
+
+
+def _finished(path: Path) -> dict[int, Any]:
+    try:
+        return dict(read_json(path, required=["done"])["done"]) if path.exists() else {}
+    except NewerFormatError:
+        raise
+    except CorefsumError as error:
+        notice(f"{error}; that part is done again")
+        return {}

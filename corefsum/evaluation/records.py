@@ -9,7 +9,33 @@ from typing import Any
 import numpy as np
 
 from corefsum.errors import CorefsumError
+from corefsum.evaluation.rouge import mean_scores
 from corefsum.storage import digest, read_json, write_json, write_text
+
+# Every record of a study has these. One that `corefsum evaluate` made has `model` in their place.
+RUN_FIELDS = [
+    "study",
+    "profile",
+    "changes",
+    "is_result",
+    "variant",
+    "seed",
+    "settings",
+    "method_version",
+    "input_format",
+    "backbone_revision",
+    "resolver_version",
+    "data_sha256",
+    "dialogues",
+    "history",
+    "lambda",
+    "heads",
+    "validation_loss",
+    "bundled",
+    "seconds",
+    "peak_memory_gb",
+    "signatures",
+]
 
 
 @dataclass(frozen=True)
@@ -32,7 +58,16 @@ class Record:
         """A number for each dialogue; NaN where it has none."""
         return np.array([row.get(name) for row in self.predictions], dtype=float)
 
+    def mean_scores(self) -> dict[str, dict[str, Any]]:
+        """For each scorer, its signature and its means, as `corefsum score` gives them."""
+        return {
+            scorer: {"signature": signature, **mean_scores([p[scorer] for p in self.predictions])}
+            for scorer, signature in self.run["signatures"].items()
+        }
+
     def __repr__(self) -> str:
+        if "model" in self.run:
+            return f"Record({self.run['model']})"
         return f"Record({self.run['study']}/{self.variant}-seed{self.seed})"
 
 
@@ -43,7 +78,11 @@ def write_record(folder: Path, run: dict[str, Any], predictions: Sequence[dict[s
 
 
 def read_record(folder: Path) -> Record:
-    run = read_json(folder / "run.json")
+    run = read_json(folder / "run.json", required=["predictions_sha256"])
+    if "model" not in run and (missing := [key for key in RUN_FIELDS if key not in run]):
+        raise CorefsumError(
+            f"{folder / 'run.json'} is damaged: it lacks {missing[0]!r}; run it again"
+        )
     try:
         lines = (folder / "predictions.jsonl").read_bytes().splitlines()
         predictions = [json.loads(line) for line in lines if line.strip()]

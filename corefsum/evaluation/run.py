@@ -1,191 +1,140 @@
-"""One run, from settings to record. Started again, it redoes only what was not finished."""
+"""One run of a study: train, then test. Each stage is redone only when its own inputs change."""
 
 import shutil
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from statistics import fmean
-from typing import Any
+from functools import partial
+from pathlib import Path
 
-from filelock import FileLock, Timeout
-
-from corefsum.data.corpora import all_bundled
-from corefsum.errors import CorefsumError, notice
+from corefsum.coref.resolvers import Resolved
+from corefsum.data.corpora import Corpus, all_bundled
+from corefsum.data.dialogue import SPLITS
+from corefsum.errors import notice
 from corefsum.evaluation.evaluator import Evaluator
 from corefsum.evaluation.records import Record, read_record, write_record
-from corefsum.evaluation.rouge import SCORERS, score_one, signature
-from corefsum.evaluation.testing import make_examples, measure
-from corefsum.model.checkpoint import load_checkpoint, read_card, save_checkpoint
-from corefsum.model.hardware import naming_memory_errors, peak_memory_gb
-from corefsum.model.summarizer import Example, clusters_for
-from corefsum.model.variants import variant
-from corefsum.storage import digest, read_json, write_json
-from corefsum.training.building import build_model
-from corefsum.training.identity import effective_settings, provenance, run_identity, same_run
+from corefsum.evaluation.rouge import check_scorable
+from corefsum.evaluation.testing import measure, validation_scores
+from corefsum.model.checkpoint import load_checkpoint, read_card
+from corefsum.model.hardware import naming_memory_errors, peak_memory_gb, settled
+from corefsum.model.summarizer import Summarizer, clusters_for
+from corefsum.settings import DECODING, OPERATIONAL, profile_settings
+from corefsum.storage import digest
+from corefsum.training.identity import RESOLVER, Identity, changed_inputs, run_identity
+from corefsum.training.keeping import is_finished, set_aside, why_unfit
+from corefsum.training.processes import first_process_decides, make_accelerator, sole_owner
+from corefsum.training.stage import train
 from corefsum.training.study import Study
-from corefsum.training.trainer import Trainer, make_accelerator
 
 
 def run(study: Study, name: str, seed: int = 1) -> Record:
     """Train and test one variant, or return the record of a finished run that matches."""
-    return Run(study, name, seed).finish()
+    identity, folder = run_identity(study, name, seed), study.record_folder(name, seed)
+    # This also refuses a record in a newer format, before any work.
+    matches = folder.exists() and not why_unfit(folder, partial(_changes_if_kept, identity))
+    if matches and study.keep:
+        return _kept(folder, identity)
+    check_scorable([dialogue.references for dialogue in study.corpus["test"]], "The test split")
+    with sole_owner(study.scratch / "unfinished" / folder.name), naming_memory_errors():
+        checkpoint = _train(study, identity)
+        _test(study, identity, checkpoint)
+    return read_record(folder)
 
 
-class Run:
-    def __init__(self, study: Study, name: str, seed: int) -> None:
-        variant(name)  # refuses an unknown name before any data is fetched
-        self.study, self.name, self.seed = study, name, seed
-        self.settings = effective_settings(study)
-        self.identity = run_identity(study, self.settings, name, seed)
-        self.record = study.record_folder(name, seed)
-        self.checkpoint = study.checkpoint_folder(name, seed)
-        self.work = study.scratch / "unfinished" / self.record.name
-        self.world = make_accelerator()
+def train_only(study: Study, name: str, seed: int = 1) -> Path:
+    """The checkpoint, with the test split unread by the model: for choosing on validation data."""
+    identity, folder = run_identity(study, name, seed), study.checkpoint_folder(name, seed)
+    with sole_owner(study.scratch / "unfinished" / folder.name), naming_memory_errors():
+        return _train(study, identity)
 
-    def finish(self) -> Record:
-        if self.study.keep and (record := self._matching_record()):
-            return record
-        with self._lock(), naming_memory_errors():
-            with self.world.main_process_first():  # the others then find the clusters cached
-                self._resolve()
-            trained = self._is_trained()
-            # A record that came with the clone has no checkpoint beside it, and so is made anew.
-            finished = trained and not self.work.exists() and self._matching_record()
-            self.world.wait_for_everyone()
-            if not finished:
-                self._tidy_work()
-                if not trained:
-                    self._train()
-                self._test()
-        return read_record(self.record)
 
-    @contextmanager
-    def _lock(self) -> Iterator[None]:
-        self.work.parent.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.work.with_name(f"{self.work.name}.lock"))
-        try:
-            if self.world.is_main_process:
-                lock.acquire(blocking=False)
-        except Timeout:
-            raise CorefsumError(f"Another process is working on {self.record.name}") from None
-        try:
-            yield
-        finally:
-            lock.release()
+def _changes_if_kept(identity: Identity, folder: Path) -> list[str]:
+    """A kept record may come from an earlier version of the same resolver."""
+    stored = read_record(folder).run
+    changed = changed_inputs(stored, identity, "evaluate")
+    same_resolver = stored["settings"].get("resolver") == identity["settings"]["resolver"]
+    return [what for what in changed if not (what == RESOLVER and same_resolver)]
 
-    def _resolve(self) -> None:
-        settings, self.corpus = self.settings, dict(self.study.corpus)
-        trained_on = {dialogue.text for dialogue in self.corpus["train"]}
-        self.corpus["bundled"] = [d for d in all_bundled() if d.text not in trained_on]
-        self.clusters, self.unaligned = {}, {}
-        for split, dialogues in self.corpus.items():
-            resolver = settings.any_chat_resolver if split == "bundled" else settings.resolver
-            self.clusters[split], self.unaligned[split] = clusters_for(
-                self.name, resolver, dialogues
+
+def _kept(folder: Path, identity: Identity) -> Record:
+    record = read_record(folder)
+    if (old := record.run["resolver_version"]) != (new := identity["resolver_version"]):
+        notice(f"Keeping {folder.name}, whose links are by {old}; it is not pooled with {new}")
+    return record
+
+
+def _resolve(study: Study, identity: Identity, corpus: Corpus) -> dict[str, Resolved]:
+    """Each split's clusters. Their hashes join the identity."""
+    resolved = {}
+    for split, dialogues in corpus.items():
+        resolver = study.settings.resolver if split in SPLITS else study.settings.any_chat_resolver
+        read = partial(clusters_for, identity["variant"], resolver, dialogues)
+        resolved[split] = first_process_decides(read)
+        identity.setdefault("split_links_sha256", {})[split] = digest(resolved[split].clusters)
+    return resolved
+
+
+def _train(study: Study, identity: Identity) -> Path:
+    resolved = _resolve(study, identity, {split: study.corpus[split] for split in SPLITS[:2]})
+    clusters = {split: own.clusters for split, own in resolved.items()}
+    # Selection decodes as the profile does, so that no decoding setting can change the weights.
+    decoding = profile_settings(study.profile).model_dump(include=DECODING)
+
+    def validate(model: Summarizer, work: Path, epoch: int) -> dict[str, float]:
+        evaluator = Evaluator(model, study.settings, work)
+        with model.decoding(decoding):
+            return validation_scores(
+                evaluator, epoch, study.corpus["validation"], clusters["validation"]
             )
-        self.identity["links_sha256"] = digest([self.clusters[s] for s in self.study.corpus])
 
-    def _matching_record(self) -> Record | None:
-        with suppress(CorefsumError, FileNotFoundError):
-            record = read_record(self.record)
-            return record if same_run(record.run, self.identity) else None
-        return None
+    return train(study, identity, clusters, validate)
 
-    def _is_trained(self) -> bool:
-        with suppress(CorefsumError, KeyError):
-            return same_run(read_card(self.checkpoint)["identity"], self.identity)
-        return False
 
-    def _tidy_work(self) -> None:
-        """Remove the work of a different run, and files that a kill left half written."""
-        if self.world.is_main_process:
-            owner = self.work / "identity.json"
-            if not owner.exists() or not same_run(read_json(owner), self.identity):
-                shutil.rmtree(self.work, ignore_errors=True)
-                write_json(owner, self.identity)
-            for folder in (self.work, self.record):
-                for path in [*folder.glob("*.partial"), *folder.glob(".tmp*")]:
-                    path.unlink()
-        self.world.wait_for_everyone()
+def _test(study: Study, identity: Identity, checkpoint: Path) -> None:
+    trained_on = {dialogue.text for dialogue in study.corpus["train"]}
+    corpus = study.corpus | {"bundled": [d for d in all_bundled() if d.text not in trained_on]}
+    resolved, card = _resolve(study, identity, corpus), read_card(checkpoint)
+    folder, training = study.record_folder(identity["variant"], identity["seed"]), card["training"]
 
-    def _train(self) -> None:
-        settings, corpus, clusters = self.settings, self.corpus, self.clusters
-        if self.world.is_main_process:
-            notice(f"Training {self.record.name} in {settings.precision} on {self.world.device}")
-        origin = provenance()
-        validation = list(zip(corpus["validation"], clusters["validation"], strict=True))
-        model = build_model(settings, self.name, self.seed, validation)
-        examples = {split: make_examples(model, corpus[split], clusters[split]) for split in corpus}
-        truncated = {split: self._count_cuts(split, examples[split]) for split in self.study.corpus}
-        evaluator = Evaluator(model, settings, self.work)
+    def changes(record: Path) -> list[str]:
+        stored = read_record(record).run
+        changed = changed_inputs(stored, identity, "evaluate")
+        return changed or ([] if stored["history"] == training["history"] else ["the model"])
 
-        def validate(epoch: int) -> dict[str, float]:
-            scores = {"loss": evaluator.loss(f"epoch {epoch + 1} loss", examples["validation"])}
-            if settings.selection == "rouge2":
-                written = evaluator.summaries(f"epoch {epoch + 1} ROUGE", examples["validation"])
-                scores["rouge2"] = fmean(
-                    score_one(summary, dialogue.summary or "")["rouge2"]["f"]
-                    for summary, (dialogue, _) in zip(written, validation, strict=True)
-                )
-            return scores
-
-        state_file = self.work / "state.safetensors"
-        history = Trainer(model, settings, self.seed).fit(examples["train"], validate, state_file)
-        if self.world.is_main_process:
-            training = {
-                **origin,
-                "processes": self.world.num_processes,
-                "truncated": truncated,
-                "history": history,
-                "peak_memory_gb": peak_memory_gb(),
-            }
-            save_checkpoint(model, self.checkpoint, identity=self.identity, training=training)
-            state_file.unlink(missing_ok=True)
-        self.world.wait_for_everyone()
-
-    def _count_cuts(self, split: str, examples: list[Example]) -> dict[str, list[str]]:
-        pairs = list(zip(self.corpus[split], examples, strict=True))
-        cuts = {
-            "source_tokens": [dialogue.id for dialogue, example in pairs if example.source_cut],
-            "summary_tokens": [dialogue.id for dialogue, example in pairs if example.summary_cut],
-        }
-        for limit, ids in cuts.items():
-            if ids and self.world.is_main_process:
-                size = getattr(self.settings, limit)
-                notice(f"{len(ids)} {split} example(s) were cut to {limit}={size}; see run.json")
-        return cuts
-
-    def _test(self) -> None:
-        model = load_checkpoint(self.checkpoint).to(self.world.device)
-        training_texts = {dialogue.text for dialogue in self.study.whole_corpus["train"]}
-        evaluator, started = Evaluator(model, self.settings, self.work), time.monotonic()
-        predictions, figures = measure(evaluator, self.corpus, self.clusters, training_texts)
-        if self.world.is_main_process:
-            training = read_card(self.checkpoint)["training"]
-            write_record(
-                self.record, self._describe(model, training, started) | figures, predictions
-            )
-            shutil.rmtree(self.work)
-            notice(f"The model is in {self.checkpoint}")
-        self.world.wait_for_everyone()
-
-    def _describe(self, model: Any, training: dict[str, Any], started: float) -> dict[str, Any]:
-        peaks = training["peak_memory_gb"]
-        return {
-            "study": self.study.label,
-            "profile": self.study.profile,
-            "changes": self.study.changes,
-            "is_result": not self.study.is_demo,
-            **self.identity,
-            "dialogues": {split: len(dialogues) for split, dialogues in self.study.corpus.items()},
-            "unaligned": self.unaligned,
+    if first_process_decides(lambda: is_finished(folder, changes, "Testing")):
+        return
+    world, started = make_accelerator(), time.monotonic()
+    inputs = identity | {"settings": study.settings.model_dump(exclude=OPERATIONAL)}
+    work = study.scratch / "unfinished" / f"{folder.name}-test-{digest([inputs, training])[:12]}"
+    model = load_checkpoint(checkpoint, identity["variant"]).to(world.device)
+    predictions, figures = measure(
+        Evaluator(model, study.settings, work),
+        corpus,
+        {split: own.clusters for split, own in resolved.items()},
+        {dialogue.text for dialogue in study.whole_corpus["train"]},
+    )
+    if world.is_main_process:
+        peaks, precision = training["peak_memory_gb"], card["identity"]["settings"]["precision"]
+        description = {
+            "study": study.label,
+            "profile": study.profile,
+            "changes": study.changes,
+            "is_result": not study.is_demo,
+            **identity,
+            "settings": identity["settings"] | {"precision": precision},
+            "testing_precision": settled(study.settings.precision),
+            "dialogues": {split: len(dialogues) for split, dialogues in study.corpus.items()},
+            "unaligned": {split: own.unaligned for split, own in resolved.items()},
             "heads": model.recipe.heads,
             "lambda": model.fusion.learned_lambda(),
-            "signatures": {scorer: signature(scorer) for scorer in SCORERS},
             **training,
+            **figures,
+            "truncated": training["truncated"] | figures["truncated"],
             "peak_memory_gb": {d: max(gb, peaks.get(d, 0)) for d, gb in peak_memory_gb().items()},
             "seconds": {
                 "training": round(training["history"]["seconds"]),
                 "testing": round(time.monotonic() - started),
             },
         }
+        set_aside(study, folder, "results")
+        write_record(folder, description, predictions)
+        shutil.rmtree(work)
+    world.wait_for_everyone()

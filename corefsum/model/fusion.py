@@ -1,4 +1,4 @@
-"""The plain encoder. Each variant is a subclass that changes it, or the text that it reads."""
+"""The plain encoder. A variant is a subclass that changes it, the text it reads, or its loss."""
 
 from typing import Any, ClassVar, NamedTuple
 
@@ -36,6 +36,10 @@ class Fusion(nn.Module):
     def forward(self, encoder: Any, source: Source) -> Tensor:
         """H, (batch, n, d), for the decoder."""
         return encoder(input_ids=source.ids, attention_mask=source.mask).last_hidden_state
+
+    def false_summary(self, dialogue: Dialogue) -> str | None:
+        """One that training should make less likely than the reference."""
+        return None
 
     def fast_parameters(self) -> list[nn.Parameter]:
         """Those that learn at the graph layers' rate, and not at BART's."""

@@ -4,31 +4,35 @@ import ctypes
 import os
 import platform
 import re
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import psutil
 import torch
 
+from corefsum.data.device import device_type
 from corefsum.errors import CorefsumError
 
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 
 
-def device_type() -> str:
-    return "cuda" if torch.cuda.is_available() else "cpu"
-
-
 def fastest_precision() -> str:
     """bf16 only where the hardware has it: emulated, it is slower than fp32."""
-    if torch.cuda.is_available():
+    if device_type() == "cuda":
         return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
     return "bf16" if re.search(r"\b(avx512_bf16|amx_bf16)\b", _cpu_info()) else "fp32"
 
 
+def settled(precision: str) -> str:
+    return fastest_precision() if precision == "auto" else precision
+
+
 def autocast(precision: str) -> Any:
+    precision = settled(precision)
     dtype = None if precision == "fp32" else DTYPES[precision]
     return torch.autocast(device_type(), dtype, enabled=dtype is not None)
 
@@ -58,16 +62,19 @@ def describe_hardware() -> dict[str, Any]:
         "cpu": processor[1] if processor else platform.machine(),
         "cores": os.cpu_count(),
         "threads": torch.get_num_threads(),
-        "gpu": torch.cuda.get_device_name() if torch.cuda.is_available() else None,
+        "gpu": torch.cuda.get_device_name() if device_type() == "cuda" else None,
     }
 
 
 def peak_memory_gb() -> dict[str, float]:
-    import resource
+    if sys.platform == "win32":
+        peaks = {"cpu": psutil.Process().memory_info().peak_wset}
+    else:
+        import resource
 
-    unit = 1 if platform.system() == "Darwin" else 1024
-    peaks = {"cpu": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit}
-    if torch.cuda.is_available():
+        unit = 1 if sys.platform == "darwin" else 1024
+        peaks = {"cpu": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit}
+    if device_type() == "cuda":
         peaks["gpu"] = torch.cuda.max_memory_reserved()
     return {device: round(peak / 1e9, 2) for device, peak in peaks.items()}
 
@@ -79,8 +86,8 @@ def _cpu_info() -> str:
 
 def matmul_gflops(precision: str) -> float:
     """The best of a few large matrix products: what this machine can do at most."""
-    size = 8192 if torch.cuda.is_available() else 2048
-    matrix = torch.randn(size, size, device=device_type(), dtype=DTYPES[precision])
+    size = 8192 if device_type() == "cuda" else 2048
+    matrix = torch.randn(size, size, device=device_type(), dtype=DTYPES[settled(precision)])
     seconds = []
     for _ in range(8):
         started = time.perf_counter()

@@ -1,32 +1,34 @@
 """All that a trained model must remember in order to read and write as it did in its run."""
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt
+from typing import Any
+
+from corefsum.settings import Settings
 
 INPUT_FORMAT = 1  # of `backbone.tokenize`; a change voids every run and checkpoint
 
 
-class ModelSettings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+class Recipe(Settings):
+    """The settings, and what was chosen when the model was built."""
 
-    resolver: str = "default"
-    source_tokens: int = Field(default=1024, ge=16)
-    summary_tokens: int = Field(default=128, ge=4)  # of a reference, in training
-    graph_layers: PositiveInt = 2
-    name_format: str = Field(
-        default="{pronoun} {name}", pattern=r"^([^{}\n]|\{pronoun\}|\{name\})*$"
-    )
-    beams: PositiveInt = 5
-    min_tokens: int = Field(default=8, ge=0)
-    max_tokens: int = Field(default=100, ge=4)
-    no_repeat_ngram: int = Field(default=3, ge=0)
-
-    @property
-    def any_chat_resolver(self) -> str:
-        """The authors' links cover only SAMSum, so the default resolver reads other chats."""
-        return "default" if self.resolver == "released" else self.resolver
-
-
-class Recipe(ModelSettings):
     variant: str = "base"
     heads: tuple[tuple[int, int], ...] = ()  # (layer, head), both from zero
+    backbone_revision: str | None = None  # adapters fit no other
     input_format: int = INPUT_FORMAT
+
+
+# What `transformers` calls each decoding setting.
+GENERATION_NAMES = {
+    "beams": "num_beams",
+    "length_penalty": "length_penalty",
+    "early_stopping": "early_stopping",
+    "min_tokens": "min_length",
+    "max_tokens": "max_length",
+    "no_repeat_ngram": "no_repeat_ngram_size",
+}
+
+
+def generation_options(settings: Settings) -> dict[str, Any]:
+    options = {theirs: getattr(settings, ours) for ours, theirs in GENERATION_NAMES.items()}
+    if settings.beams == 1:  # transformers refuses to save beam options without beams
+        options |= {"length_penalty": 1.0, "early_stopping": False}
+    return options

@@ -1,6 +1,8 @@
 """BART with a fusion on its encoder: from dialogue and clusters to logits or a summary."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from inspect import signature
 from typing import Any, NamedTuple
 
@@ -18,10 +20,11 @@ from corefsum.data.dialogue import Dialogue
 from corefsum.errors import CorefsumError
 from corefsum.model.fusion import Source
 from corefsum.model.links import NO_LINK, shuffle_clusters, token_links
-from corefsum.model.recipe import Recipe
+from corefsum.model.recipe import Recipe, generation_options
 from corefsum.model.variants import variant
 
 IGNORED = -100
+MARGIN = 5.0  # nats by which a reference should beat its false summary
 
 
 class Example(NamedTuple):
@@ -30,6 +33,7 @@ class Example(NamedTuple):
     labels: list[int]
     source_cut: int  # tokens that did not fit
     summary_cut: int
+    false_labels: list[int] | None = None
 
 
 class BeamCache(EncoderDecoderCache):
@@ -54,41 +58,64 @@ def clusters_for(name: str, resolver: str, dialogues: Sequence[Dialogue]) -> Res
 class Summarizer(nn.Module):
     def __init__(self, bart: Any, tokenizer: Any, recipe: Recipe) -> None:
         super().__init__()
-        window = bart.config.max_position_embeddings
+        window = getattr(bart.config, "max_position_embeddings", math.inf)
         if max(recipe.source_tokens, recipe.summary_tokens, recipe.max_tokens) > window:
             raise CorefsumError(f"The backbone reads {window} tokens; lower the *_tokens settings")
         self.bart, self.tokenizer, self.recipe = bart, tokenizer, recipe
         self.fusion = variant(recipe.variant)(bart.config, recipe)
-        # Backbones bring their own decoding options, so every one is set here.
-        bart.generation_config = GenerationConfig(
-            num_beams=recipe.beams,
-            early_stopping=recipe.beams > 1,
-            length_penalty=1.0,
+        bart.generation_config = self.generation_config()
+
+    def generation_config(self) -> GenerationConfig:
+        """Backbones bring their own decoding options, so every one is set here."""
+        return GenerationConfig(
+            **generation_options(self.recipe),
             do_sample=False,
-            min_length=recipe.min_tokens,
-            max_length=recipe.max_tokens,
-            no_repeat_ngram_size=recipe.no_repeat_ngram,
-            decoder_start_token_id=bart.config.decoder_start_token_id,
-            forced_bos_token_id=tokenizer.bos_token_id,
-            forced_eos_token_id=tokenizer.eos_token_id,
-            bos_token_id=tokenizer.bos_token_id,
-            eos_token_id=tokenizer.eos_token_id,
-            pad_token_id=tokenizer.pad_token_id,
+            decoder_start_token_id=self.bart.config.decoder_start_token_id,
+            forced_bos_token_id=self.tokenizer.bos_token_id,
+            forced_eos_token_id=self.tokenizer.eos_token_id,
+            bos_token_id=self.tokenizer.bos_token_id,
+            eos_token_id=self.tokenizer.eos_token_id,
+            pad_token_id=self.tokenizer.pad_token_id,
         )
+
+    @contextmanager
+    def decoding(self, settings: Mapping[str, Any]) -> Iterator[None]:
+        """Decode with other settings inside this block."""
+        own, self.recipe = self.recipe, self.recipe.model_copy(update=settings)
+        self.bart.generation_config = self.generation_config()
+        try:
+            yield
+        finally:
+            self.recipe = own
+            self.bart.generation_config = self.generation_config()
+
+    def count_tokens(self, text: str) -> int:
+        return len(tokenize(self.tokenizer, text).ids)
 
     def example(self, dialogue: Dialogue, clusters: Clusters) -> Example:
         text, clusters = self.fusion.rewrite(dialogue, clusters)
-        source = tokenize(self.tokenizer, text)
-        summary = tokenize(self.tokenizer, " ".join((dialogue.summary or "").split())).ids
-        n, k = self.recipe.source_tokens - 2, self.recipe.summary_tokens - 2
-        bos, eos = self.tokenizer.bos_token_id, self.tokenizer.eos_token_id
+        source, n = tokenize(self.tokenizer, text), self.recipe.source_tokens - 2
+        labels, summary_cut = self._labels(dialogue.summary or "")
+        false = self.fusion.false_summary(dialogue)
         return Example(
-            ids=[bos, *source.ids[:n], eos],
+            ids=[self.tokenizer.bos_token_id, *source.ids[:n], self.tokenizer.eos_token_id],
             links=[NO_LINK, *token_links(source, clusters, n), NO_LINK],
-            labels=[bos, *summary[:k], eos],
+            labels=labels,
             source_cut=len(source.ids[n:]),
-            summary_cut=len(summary[k:]),
+            summary_cut=summary_cut,
+            false_labels=self._labels(false)[0] if false else None,
         )
+
+    def examples(
+        self, dialogues: Sequence[Dialogue], clusters: Sequence[Clusters]
+    ) -> list[Example]:
+        return [self.example(*pair) for pair in zip(dialogues, clusters, strict=True)]
+
+    def _labels(self, summary: str) -> tuple[list[int], int]:
+        """The tokens to write, and how many more did not fit."""
+        ids = tokenize(self.tokenizer, " ".join(summary.split())).ids
+        k = self.recipe.summary_tokens - 2
+        return [self.tokenizer.bos_token_id, *ids[:k], self.tokenizer.eos_token_id], len(ids[k:])
 
     def encode(self, examples: Sequence[Example]) -> dict[str, Any]:
         """The fused encoder's output, as arguments for stock BART."""
@@ -104,29 +131,49 @@ class Summarizer(nn.Module):
         shifted = self.bart.prepare_decoder_input_ids_from_labels(labels)
         return self.bart(**encoded, decoder_input_ids=shifted, use_cache=False).logits
 
-    def forward(
-        self,
-        examples: Sequence[Example],
-        label_smoothing: float = 0.0,
-        encoded: dict[str, Any] | None = None,
+    def negative_log_likelihood(
+        self, examples: Sequence[Example], encoded: dict[str, Any] | None = None
     ) -> Tensor:
-        """Each summary's loss, summed over its tokens, (batch,)."""
-        labels = self._padded([e.labels for e in examples], IGNORED)
-        logits = self.logits(encoded or self.encode(examples), labels)
-        losses = nn.functional.cross_entropy(
-            logits.flatten(0, 1).float(),
-            labels.flatten(),
-            reduction="none",
-            label_smoothing=label_smoothing,
-        )
-        return losses.view_as(labels).sum(dim=1)
+        """-log p(summary | dialogue), (batch,). This is what evaluation measures."""
+        predicted = self._predict([e.labels for e in examples], encoded or self.encode(examples))
+        return _cross_entropy(*predicted)
+
+    def training_loss(self, examples: Sequence[Example], label_smoothing: float) -> Tensor:
+        """What training lowers, summed over each summary's tokens, (batch,)."""
+        encoded = self.encode(examples)
+        true = self._predict([e.labels for e in examples], encoded)
+        loss = _cross_entropy(*true, label_smoothing)
+        if any(e.false_labels for e in examples):
+            false = self._predict([e.false_labels or e.labels for e in examples], encoded)
+            lead = _cross_entropy(*false) - _cross_entropy(*true)
+            has_false = torch.tensor([bool(e.false_labels) for e in examples], device=loss.device)
+            loss = loss + has_false * (MARGIN - lead).relu()
+        return loss
+
+    def forward(self, examples: Sequence[Example], label_smoothing: float = 0.0) -> Tensor:
+        """Several processes share their gradients only through this method."""
+        return self.training_loss(examples, label_smoothing)
+
+    def count_targets(self, examples: Sequence[Example]) -> int:
+        """The tokens that a loss is summed over."""
+        return sum(len(e.labels) - (not self.recipe.first_token_loss) for e in examples)
+
+    def _predict(self, rows: list[list[int]], encoded: dict[str, Any]) -> tuple[Tensor, Tensor]:
+        """Logits (batch, k, vocabulary), and the targets (batch, k) that they are judged by."""
+        labels = self._padded(rows, IGNORED)
+        logits = self.logits(encoded, labels)
+        if not self.recipe.first_token_loss:
+            labels[:, 0] = IGNORED
+        return logits, labels
 
     @torch.no_grad()
     def generate(self, examples: Sequence[Example]) -> list[str]:
         cache = BeamCache(DynamicCache(), DynamicCache())
         # transformers renamed this argument between 5.17 and 5.27.
         name = "cache" if "cache" in signature(self.bart.forward).parameters else "past_key_values"
-        output = self.bart.generate(**self.encode(examples), **{name: cache})
+        return self._texts(self.bart.generate(**self.encode(examples), **{name: cache}))
+
+    def _texts(self, output: Tensor) -> list[str]:
         texts = self.tokenizer.batch_decode(
             output, skip_special_tokens=True, clean_up_tokenization_spaces=False
         )
@@ -135,3 +182,13 @@ class Summarizer(nn.Module):
     def _padded(self, rows: list[list[int]], value: int) -> Tensor:
         tensors = [torch.tensor(row) for row in rows]
         return pad_sequence(tensors, batch_first=True, padding_value=value).to(self.bart.device)
+
+
+def _cross_entropy(logits: Tensor, targets: Tensor, label_smoothing: float = 0.0) -> Tensor:
+    losses = nn.functional.cross_entropy(
+        logits.flatten(0, 1).float(),
+        targets.flatten(),
+        reduction="none",
+        label_smoothing=label_smoothing,
+    )
+    return losses.view_as(targets).sum(dim=1)

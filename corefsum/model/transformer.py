@@ -1,4 +1,4 @@
-"""Coref-Transformer (§4.3.2), and its control."""
+"""Coref-Transformer (§4.3.2), and its controls."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -45,3 +45,7 @@ class CorefTransformer(Fusion):
 
 class RandomHeads(CorefTransformer):
     picks_heads = "random"
+
+
+class ShuffledTransformer(CorefTransformer):
+    shuffles_links = True

@@ -1,15 +1,18 @@
 """A fresh model for a run, with the heads that it replaces."""
 
 import random
+from pathlib import Path
+from typing import Any
 
 import torch
 
 from corefsum.coref.clusters import Clusters
-from corefsum.data.backbone import BART_BASE, load_bart, load_tokenizer
+from corefsum.data.backbone import BART_BASE, backbone_revision, load_bart, load_tokenizer
 from corefsum.data.dialogue import Dialogue
+from corefsum.model.adapters import add_adapters
 from corefsum.model.hardware import device_type
 from corefsum.model.probe import BART_BASE_HEADS, choose_heads, probe
-from corefsum.model.recipe import ModelSettings, Recipe
+from corefsum.model.recipe import Recipe
 from corefsum.model.summarizer import Summarizer
 from corefsum.model.variants import variant
 from corefsum.settings import Settings
@@ -20,7 +23,7 @@ Validation = list[tuple[Dialogue, Clusters]]
 def build_model(settings: Settings, name: str, seed: int, validation: Validation) -> Summarizer:
     """`validation` is what the probe reads, for a backbone other than BART-base."""
     tokenizer, picks_heads = load_tokenizer(settings.backbone), variant(name).picks_heads
-    recipe = Recipe(variant=name, **settings.model_dump(include=set(ModelSettings.model_fields)))
+    recipe = Recipe(variant=name, **settings.model_dump())
     heads = _probed_heads(settings.backbone, recipe, validation) if picks_heads else ()
     bart = load_bart(settings.backbone)
     if picks_heads == "random":
@@ -30,7 +33,13 @@ def build_model(settings: Settings, name: str, seed: int, validation: Validation
             for layer, probed in heads
         )
     torch.manual_seed(seed)
-    return Summarizer(bart, tokenizer, recipe.model_copy(update={"heads": heads}))
+    chosen: dict[str, Any] = {"heads": heads}
+    if settings.lora_rank:
+        add_adapters(bart, settings.lora_rank)
+        chosen["backbone_revision"] = backbone_revision(settings.backbone)
+        if Path(settings.backbone).is_dir():  # the checkpoint must find it from any folder
+            chosen["backbone"] = str(Path(settings.backbone).resolve())
+    return Summarizer(bart, tokenizer, recipe.model_copy(update=chosen))
 
 
 def _probed_heads(

@@ -1,4 +1,4 @@
-"""What makes two runs the same run, and where a run came from."""
+"""What each stage depends on, what has changed since it was done, and where it was done."""
 
 import subprocess
 from importlib.metadata import version
@@ -7,53 +7,65 @@ from typing import Any
 
 from corefsum.coref.resolvers import resolver_version
 from corefsum.data.backbone import backbone_revision
-from corefsum.model.hardware import describe_hardware, fastest_precision
+from corefsum.data.dialogue import SPLITS
+from corefsum.errors import CorefsumError
+from corefsum.model.hardware import describe_hardware
 from corefsum.model.recipe import INPUT_FORMAT
-from corefsum.model.variants import variant
-from corefsum.settings import OPERATIONAL, Settings
-from corefsum.storage import digest, read_json
+from corefsum.model.variants import code_digest, variant
+from corefsum.settings import DECODING, TRAINING, Settings
+from corefsum.training.splits import data_digest
 from corefsum.training.study import Study
 
 METHOD_VERSION = 1  # raise it when a change to the models, training or testing alters results
 PACKAGES = ("corefsum", "torch", "transformers", "accelerate", "rouge-score", "nltk", "numpy")
+Identity = dict[str, Any]
+
+# The settings and the splits that each stage reads.
+STAGES = {"train": (TRAINING, SPLITS[:2]), "evaluate": (TRAINING | DECODING, SPLITS)}
+RESOLVER = "the resolver"
+VERSIONED = {
+    "variant": "the variant",
+    "variant_sha256": "the variant's code",
+    "seed": "the seed",
+    "method_version": "the method's version",
+    "input_format": "the input format",
+    "backbone_revision": "the backbone's files",
+    "resolver_version": RESOLVER,
+}
 
 
-def effective_settings(study: Study) -> Settings:
-    """Settle `precision=auto`. Runs that join kept ones take their precision, to be comparable."""
-    if study.settings.precision != "auto":
-        return study.settings
-    kept = sorted((study.results / study.label).glob("*/run.json")) if study.keep else []
-    precision = read_json(kept[0])["settings"]["precision"] if kept else fastest_precision()
-    return study.settings.model_copy(update={"precision": precision})
-
-
-def run_identity(study: Study, settings: Settings, name: str, seed: int) -> dict[str, Any]:
-    uses_links = variant(name).uses_links
+def run_identity(study: Study, name: str, seed: int) -> Identity:
+    settings, uses_links = study.settings, variant(name).uses_links
+    if not -(2**63) <= seed < 2**64:
+        raise CorefsumError(f"The seed {seed} does not fit in 64 bits")
     return {
         "variant": name,
+        "variant_sha256": code_digest(name),
         "seed": seed,
         "settings": settings.model_dump(),
         "method_version": METHOD_VERSION,
         "input_format": INPUT_FORMAT,
         "backbone_revision": backbone_revision(settings.backbone),
         "resolver_version": resolver_version(settings.resolver) if uses_links else None,
-        "data_sha256": {
-            split: digest([(d.id, d.text, d.summary) for d in dialogues])
-            for split, dialogues in study.corpus.items()
-        },
+        "data_sha256": {split: data_digest(own) for split, own in study.corpus.items()},
     }
 
 
-def same_run(stored: dict[str, Any], identity: dict[str, Any]) -> bool:
-    """A setting that an older record lacks counts as having had its default."""
-
-    def comparable(run: dict[str, Any]) -> dict[str, Any]:
-        settings = Settings().model_dump() | run["settings"]
-        return {key: run.get(key) for key in identity} | {
-            "settings": {name: v for name, v in settings.items() if name not in OPERATIONAL}
-        }
-
-    return comparable(stored) == comparable(identity)
+def changed_inputs(stored: Identity, wanted: Identity, stage: str) -> list[str]:
+    """In words, each input of this stage that differs. With none, the stored work stands."""
+    names, splits = STAGES[stage]
+    if wanted["settings"]["precision"] == "auto":  # so that a study can move between machines
+        names = names - {"precision"}
+    old, new = Settings().model_dump() | stored.get("settings", {}), wanted["settings"]
+    changed = [f"the setting {name}" for name in sorted(names) if old[name] != new[name]]
+    changed += [words for key, words in VERSIONED.items() if stored.get(key) != wanted[key]]
+    for split in splits:
+        links = [run.get("split_links_sha256", {}).get(split) for run in (stored, wanted)]
+        if stored.get("data_sha256", {}).get(split) != wanted["data_sha256"][split]:
+            changed.append(f"the {split} data")
+        elif all(links) and links[0] != links[1]:
+            changed.append(f"the {split} links")
+    return changed
 
 
 def provenance() -> dict[str, Any]:

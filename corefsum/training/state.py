@@ -5,12 +5,25 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
-from corefsum.errors import CorefsumError
-from corefsum.storage import FORMAT_VERSION, naming_write_errors, replacing
+from corefsum.errors import CorefsumError, first_line
+from corefsum.storage import FORMAT_VERSION, check_version, naming_write_errors, replacing
+
+STATE_FILE = "state.safetensors"
+
+
+def read_notes(path: Path) -> dict[str, Any]:
+    """All but the tensors. A file that was cut short contradicts its own header."""
+    try:
+        with safe_open(path, "pt") as file:
+            notes = json.loads(file.metadata()["corefsum"])
+    except (SafetensorError, KeyError, TypeError, ValueError) as error:
+        raise CorefsumError(f"{path} is damaged: {first_line(error)}") from None
+    check_version(path, notes.get("format_version"))
+    return notes
 
 
 class TrainingState:
@@ -18,7 +31,7 @@ class TrainingState:
 
     def __init__(self, path: Path, model: nn.Module, optimizer: Any, scaler: Any) -> None:
         self.path, self.optimizer, self.scaler = path, optimizer, scaler
-        self.weights = dict(model.named_parameters())
+        self.weights = {name: w for name, w in model.named_parameters() if w.requires_grad}
         self.best: dict[str, Tensor] = {}
         self.history: dict[str, Any] = {"loss": [], "lambda": [], "validation": [], "seconds": 0}
         if path.exists():
@@ -39,10 +52,8 @@ class TrainingState:
 
     @torch.no_grad()
     def _load(self) -> None:
+        notes = read_notes(self.path)
         with safe_open(self.path, "pt") as file:
-            notes = json.loads(file.metadata()["corefsum"])
-            if notes["format_version"] != FORMAT_VERSION:
-                raise CorefsumError(f"{self.path} was written by a newer corefsum")
             for key in file.keys():  # noqa: SIM118
                 kind, name = key.split("/")
                 weight, tensor = self.weights[name], file.get_tensor(key)
@@ -53,7 +64,8 @@ class TrainingState:
                 else:
                     self.optimizer.state[weight][kind] = tensor.to(weight.device, copy=True)
         self.history = notes["history"]
-        self.scaler.load_state_dict(notes["scaler"])
+        if notes["scaler"]:  # empty unless the run was in fp16 so far
+            self.scaler.load_state_dict(notes["scaler"])
 
     def keep_as_best(self) -> None:
         self.best = {name: w.detach().to("cpu", copy=True) for name, w in self.weights.items()}

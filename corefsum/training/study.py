@@ -5,32 +5,37 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from corefsum.data.corpora import Corpus, bundled, samsum
-from corefsum.data.dialogue import SPLITS, Dialogue
-from corefsum.data.reading import read_dialogues
-from corefsum.errors import CorefsumError, notice
-from corefsum.settings import OPERATIONAL, Overrides, profile_settings
+from corefsum.coref.resolvers import resolver_version
+from corefsum.data.corpora import Corpus
+from corefsum.errors import CorefsumError
+from corefsum.settings import OPERATIONAL, PROFILES, Overrides, profile_settings
 from corefsum.storage import digest, home, read_json, write_json
+from corefsum.training.splits import cut_to_size, whole_corpus
 
 ANALYSIS_VERSION = 1  # raise it when a change alters what a notebook measures
-COLUMN_SETTINGS = {"id_column", "dialogue_column", "summary_column"}
+EVALUATIONS = "evaluations"  # the folder under runs/ that belongs to no study
 
 
 class Study:
     def __init__(self, profile: str, overrides: Overrides = "", keep: bool = False) -> None:
         self.profile, self.keep = profile, keep
         self.settings = profile_settings(profile, overrides)
+        resolver_version(self.settings.resolver)  # refuses an unknown one before any work
+        own_name = self.settings.name
+        if own_name and own_name.lower() in {*PROFILES, EVALUATIONS, "analysis"}:
+            raise CorefsumError(f"The name {own_name!r} is taken; give the study another")
         standard = profile_settings(profile).model_dump()
         self.changes = {
             name: value
             for name, value in self.settings.model_dump(exclude=OPERATIONAL).items()
             if value != standard[name]
         }
-        self.label = f"{profile}-{digest(self.changes)[:6]}" if self.changes else profile
+        suffix = f"-{digest(self.changes)[:6]}" if self.changes else ""
+        self.label = own_name or profile + suffix
         self.is_demo = profile == "demo"
         self.scratch = home() / "runs" / self.label
-        # Only an unchanged `laptop` or `paper` may write over the committed results.
-        self.root = self.scratch if self.changes or self.is_demo else home()
+        # Only a profile as it stands may write over the committed results.
+        self.root = self.scratch if self.label != profile or self.is_demo else home()
         self.results = self.root / "results"
         # What the notebooks show: a demo's own runs are no result, so it shows the committed ones.
         committed = home() / "results"
@@ -41,41 +46,18 @@ class Study:
         return f"Study({self.profile}{changes})"
 
     def record_folder(self, variant: str, seed: int) -> Path:
-        return self.results / self.label / f"{variant}-seed{seed}"
+        return self.results / self.label / _run_name(variant, seed)
 
     def checkpoint_folder(self, variant: str, seed: int) -> Path:
-        return self.scratch / "checkpoints" / f"{variant}-seed{seed}"
+        return self.scratch / "checkpoints" / _run_name(variant, seed)
 
     @cached_property
     def whole_corpus(self) -> Corpus:
-        if self.settings.corpus == "files":
-            return {split: self._own_split(split) for split in SPLITS}
-        return samsum() if self.settings.corpus == "samsum" else bundled()
+        return whole_corpus(self.settings)
 
     @cached_property
     def corpus(self) -> Corpus:
-        """Each split cut to its size, by a hash of the ids: the same for every seed."""
-        corpus = {}
-        for split, dialogues in self.whole_corpus.items():
-            usable = [dialogue for dialogue in dialogues if dialogue.turns]
-            size = getattr(self.settings, f"{split}_size")
-            chosen = set(sorted((dialogue.id for dialogue in usable), key=digest)[:size])
-            corpus[split] = [dialogue for dialogue in usable if dialogue.id in chosen]
-            if len(chosen) < len(dialogues):
-                empty = len(dialogues) - len(usable)
-                notice(
-                    f"Using {len(chosen):,} of {len(dialogues):,} {split} dialogues "
-                    f"({split}_size={size or 'all'}{f'; {empty} empty' if empty else ''})"
-                )
-        return corpus
-
-    def _own_split(self, split: str) -> list[Dialogue]:
-        path = getattr(self.settings, f"{split}_file")
-        columns = self.settings.model_dump(include=COLUMN_SETTINGS)
-        dialogues = read_dialogues(home() / Path(path).expanduser(), **columns)
-        if bare := next((dialogue for dialogue in dialogues if not dialogue.summary), None):
-            raise CorefsumError(f"{path}: dialogue {bare.id!r} has no summary")
-        return dialogues
+        return {s: cut_to_size(own, s, self.settings) for s, own in self.whole_corpus.items()}
 
     def analysis(self, name: str, measure: Callable[[], Any], inputs: Any = None) -> Any:
         """A measurement of the public data, made again only when its `inputs` have changed.
@@ -96,6 +78,10 @@ class Study:
             write_json(made_here, stored)
         write_json(path, stored)
         return read_json(path)["values"]
+
+
+def _run_name(variant: str, seed: int) -> str:
+    return f"{variant.replace(':', '.')}-seed{seed}"  # Windows allows no colon in a name
 
 
 def stored_analysis(results: Path, name: str) -> Any:

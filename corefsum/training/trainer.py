@@ -8,22 +8,18 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from accelerate import Accelerator
 
 from corefsum.errors import CorefsumError, notice, progress
 from corefsum.model.batching import training_batches, within_budget
-from corefsum.model.hardware import autocast, device_type, release_free_memory
+from corefsum.model.hardware import autocast, device_type, release_free_memory, settled
 from corefsum.model.summarizer import Example, Summarizer
 from corefsum.settings import Settings
 from corefsum.storage import digest
 from corefsum.training.dropout import QuickDropout
+from corefsum.training.processes import make_accelerator, stop_requests
 from corefsum.training.state import TrainingState
 
 RELEASE_EVERY = 2  # steps; the memory must be fetched again afterwards, which takes time
-
-
-def make_accelerator() -> Accelerator:
-    return Accelerator(cpu=device_type() == "cpu")
 
 
 def rate_factor(step: int, steps: int, settings: Settings) -> float:
@@ -40,12 +36,13 @@ class Trainer:
         self.replica = self.accelerator.prepare(model)
         self.optimizer = torch.optim.AdamW(self._parameter_groups(), fused=True)
         # Precision is set here and not in Accelerate, which allows one for each process's life.
-        self.scaler = torch.amp.GradScaler(device_type(), enabled=settings.precision == "fp16")
+        self.precision = settled(settings.precision)
+        self.scaler = torch.amp.GradScaler(device_type(), enabled=self.precision == "fp16")
 
     def _parameter_groups(self) -> list[dict[str, Any]]:
         fast, settings = set(self.model.fusion.fast_parameters()), self.settings
         groups: dict[tuple[float, float], list[torch.Tensor]] = {}
-        for parameter in self.model.parameters():
+        for parameter in filter(lambda weight: weight.requires_grad, self.model.parameters()):
             rate = settings.graph_learning_rate if parameter in fast else settings.learning_rate
             decay = settings.weight_decay if parameter.ndim > 1 else 0.0  # not biases, norms or λ
             groups.setdefault((rate, decay), []).append(parameter)
@@ -56,20 +53,16 @@ class Trainer:
 
     def step(self, batch: Sequence[Example], step: int, steps: int) -> float:
         """One update from one batch, however many processes and passes share it."""
-        rank, processes = self.accelerator.process_index, self.accelerator.num_processes
         # Seeding each step anew means that resuming needs no stored random state.
-        seed = int(digest([self.seed, step, rank])[:15], 16)
+        seed = int(digest([self.seed, step, self.accelerator.process_index])[:15], 16)
         torch.manual_seed(seed)
-        lengths, own = [len(e.ids) for e in batch], range(rank, len(batch), processes)
-        passes = within_budget(own or [0], lengths, self.settings.batch_tokens, len(batch))
-        # A process with no dialogue of its own still joins the exchange of gradients, with zeros.
-        weight = bool(own) * processes / sum(len(e.labels) for e in batch)
-        total = torch.zeros((), device=self.accelerator.device)
         dropout = QuickDropout(seed) if device_type() == "cpu" else nullcontext()
+        passes, weight = self._own_share(batch)
+        total = torch.zeros((), device=self.accelerator.device)
         self.model.train()
         for part in passes:
             with nullcontext() if part is passes[-1] else self.accelerator.no_sync(self.replica):
-                with autocast(self.settings.precision), dropout:
+                with autocast(self.precision), dropout:
                     losses = self.replica([batch[i] for i in part], self.settings.label_smoothing)
                 self.accelerator.backward(self.scaler.scale(losses.sum() * weight))
             total += losses.detach().sum() * weight
@@ -90,6 +83,17 @@ class Trainer:
             release_free_memory()
         return loss
 
+    def _own_share(self, batch: Sequence[Example]) -> tuple[list[list[int]], float]:
+        """This process's passes over the batch, and the weight of each token's loss."""
+        processes = self.accelerator.num_processes
+        own = range(self.accelerator.process_index, len(batch), processes)
+        if not own:  # it must still join the exchange of gradients, so it sends zeros
+            return [[0]], 0.0
+        lengths = [len(example.ids) for example in batch]
+        passes = within_budget(own, lengths, self.settings.batch_tokens, len(batch))
+        # Gradients are averaged over the processes, and we want the mean over the batch's tokens.
+        return passes, processes / self.model.count_targets(batch)
+
     def fit(
         self,
         examples: Sequence[Example],
@@ -108,6 +112,8 @@ class Trainer:
         history = state.history
         if (done := len(history["loss"])) and is_main:
             notice(f"Resuming at step {done} of {steps}")
+        if done < steps:
+            history["precisions"] = sorted({*history.get("precisions", ()), self.precision})
         bar = progress(None, "training", total=steps, initial=done, disable=not is_main)
         clock = saved = time.monotonic()
 
@@ -120,24 +126,41 @@ class Trainer:
                 saved = time.monotonic()
 
         for epoch, batches in enumerate(epochs):
-            for step in range(len(history["loss"]), (epoch + 1) * per_epoch):
-                loss = self.step([examples[i] for i in batches[step % per_epoch]], step, steps)
-                history["loss"].append(round(loss, 4))
-                if (lam := self.model.fusion.learned_lambda()) is not None:
-                    history["lambda"].append(lam)
-                bar.set_postfix(loss=f"{loss:.2f}", refresh=False)
-                bar.update()
-                save_if(due=settings.selection == "rouge2" and (step + 1) % per_epoch == 0)
+            # A step cut in two could not be saved, so a request to stop waits for the step's end.
+            with stop_requests() as requests:
+                for step in range(len(history["loss"]), (epoch + 1) * per_epoch):
+                    loss = self.step([examples[i] for i in batches[step % per_epoch]], step, steps)
+                    history["loss"].append(round(loss, 4))
+                    if (lam := self.model.fusion.learned_lambda()) is not None:
+                        history["lambda"].append(lam)
+                    bar.set_postfix(loss=f"{loss:.2f}", refresh=False)
+                    bar.update()
+                    stopping = self._all_stop(requests)
+                    save_if(due=stopping or (step + 1) % per_epoch == 0)
+                    if stopping:
+                        notice(f"Saved at step {step + 1} of {steps}; the same command resumes")
+                        break
+            if len(history["loss"]) < (epoch + 1) * per_epoch:
+                raise KeyboardInterrupt  # another process was told to stop
             if len(history["validation"]) == epoch:
-                scores = validate(epoch)
-                earlier = [past.get("rouge2", 0.0) for past in history["validation"]]
-                history["validation"].append(scores)
-                if settings.selection == "last":
-                    history["selected_epoch"] = epoch + 1
-                elif scores["rouge2"] > max(earlier, default=-1.0):
-                    history["selected_epoch"] = epoch + 1
-                    state.keep_as_best()
+                self._select(state, validate(epoch))
                 save_if(due=False)
         bar.close()
         state.restore_best()
         return history
+
+    def _all_stop(self, requests: list[int]) -> bool:
+        if requests:
+            self.accelerator.set_trigger()
+        return self.accelerator.check_trigger()
+
+    def _select(self, state: TrainingState, scores: dict[str, float]) -> None:
+        """Note an epoch's validation scores, and whether its weights are the ones to keep."""
+        history = state.history
+        best = max((past.get("rouge2", 0.0) for past in history["validation"]), default=-1.0)
+        history["validation"].append(scores)
+        if self.settings.selection == "last":
+            history["selected_epoch"] = len(history["validation"])
+        elif scores["rouge2"] > best:
+            history["selected_epoch"] = len(history["validation"])
+            state.keep_as_best()

@@ -11,10 +11,10 @@ from typing import Any
 
 from corefsum.errors import notice
 from corefsum.model.batching import training_batches
-from corefsum.model.hardware import matmul_gflops, peak_memory_gb
+from corefsum.model.hardware import matmul_gflops, peak_memory_gb, settled
 from corefsum.storage import digest, write_json
 from corefsum.training.building import build_model
-from corefsum.training.identity import METHOD_VERSION, effective_settings, provenance
+from corefsum.training.identity import METHOD_VERSION, provenance
 from corefsum.training.study import Study
 from tools.bench import contenders, costs
 
@@ -55,7 +55,8 @@ def race(work: Callable[..., float], task: str, *arguments: Any) -> dict[str, An
 
 def main() -> None:
     study = Study("laptop", " ".join(sys.argv[1:]))
-    settings, (train, validation, _) = effective_settings(study), study.corpus.values()
+    settings = study.settings.model_copy(update={"precision": settled(study.settings.precision)})
+    train, validation, _ = study.corpus.values()
     origin, model = provenance(), build_model(settings, "base", 1, [])
     examples = [model.example(dialogue, []) for dialogue in train]
     lengths = [len(example.ids) for example in examples]

@@ -1,0 +1,46 @@
+"""LoRA: BART stays frozen, and each of its linear layers learns a low-rank correction."""
+
+from pathlib import Path
+from typing import Any
+
+from safetensors.torch import load_file, save_file
+from torch import Tensor
+
+WEIGHTS = "adapter_model.safetensors"
+LAYERS = ["q_proj", "k_proj", "v_proj", "out_proj", "fc1", "fc2"]
+SCALE = 2  # of the correction, whatever its rank
+
+
+def _config(rank: int, **origin: Any) -> Any:
+    from peft import LoraConfig  # slow to import, and most runs need none
+
+    return LoraConfig(r=rank, lora_alpha=SCALE * rank, target_modules=LAYERS, **origin)
+
+
+def add_adapters(bart: Any, rank: int) -> Any:
+    """Changes `bart` in place. It then computes the same, and only its adapters train."""
+    from peft import get_peft_model
+
+    return get_peft_model(bart, _config(rank))
+
+
+def save_adapters(bart: Any, folder: Path, rank: int, backbone: str, revision: str | None) -> None:
+    """In the layout that `peft.PeftModel.from_pretrained` reads."""
+    _config(rank, base_model_name_or_path=backbone, revision=revision).save_pretrained(folder)
+    save_file(_adapter_weights(bart), folder / WEIGHTS)
+
+
+def merge_adapters(bart: Any, folder: Path, rank: int) -> Any:
+    """BART with the stored corrections added into its weights, so that they cost no time."""
+    adapted, stored = add_adapters(bart, rank), load_file(folder / WEIGHTS)
+    for name, weight in _adapter_weights(bart).items():
+        weight.copy_(stored[name])
+    return adapted.merge_and_unload()
+
+
+def _adapter_weights(bart: Any) -> dict[str, Tensor]:
+    return {
+        f"base_model.model.{name.replace('.default', '')}": weight.detach()
+        for name, weight in bart.named_parameters()
+        if ".lora_" in name
+    }
