@@ -9,8 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corefsum import CorefsumError, Dialogue, Turn, read_dialogues
-from corefsum.data import rows
+from corefsum.data import files, tables
+from corefsum.data.corpora import bundled, samsum
+from corefsum.data.reading import as_dialogue
 from corefsum.data.transcript import parse_turns
+from corefsum.storage import digest
 
 TURNS = (
     Turn("Dr. José van Dam", "See https://example.org/a?b=1 at 10:30 :)"),
@@ -107,6 +110,8 @@ GRID = [list(ROW), list(ROW.values())]
             "\ufeff" + table([[" ID", "DIALOGUE ", "Summary", "x"], [], [*GRID[1], ""]], ";"),
         ),
         ("a.tsv", table([*GRID, ["", "", ""]], "\t")),
+        ("a.csv", table([GRID[0], ["7", json.dumps([t._asdict() for t in TURNS]), "A, b."]])),
+        ("a.csv", table([["Transcript", "", ""], *GRID])),
         ("a.csv", "sep=;\n" + table(GRID, ";")),
         ("a.csv", table([["My export", "", ""], [], *GRID])),
     ],
@@ -139,6 +144,14 @@ def test_named_columns_and_missing_ids(read):
         ("a.jsonl", '{"id": 1, "log": "A: b"}', "line 1: no value for 'dialogue'"),
         ("a.jsonl", '{"dialogue": "A: \\ud83d"}', "line 1: .*cut in half"),
         ("a.jsonl", '{"dialogue": 3}', "line 1: a dialogue is text"),
+        ("a.jsonl", '{"dialogue": [{"speaker": "\\ud83d", "text": ""}]}', "cut in half"),
+        ("a.jsonl", '{"\\u001b[2J": 1}', r"the fields are '\\x1b\[2j'"),
+        ("a.txt", f"```json\n{json.dumps(ROW)}\n```", "line 1: .*Markdown code fence"),
+        ("a.json", f"Here it is:\n```\n{json.dumps(ROW)}\n```", "Markdown code fence"),
+        ("a.json", f"[{json.dumps(ROW)},\n]", "trailing comma"),
+        ("a.json", '{"dialogue": "A: b", }', "trailing comma"),
+        ("a.jsonl", f"{json.dumps(ROW)},\n{json.dumps(ROW)},\n", "line 1: .*trailing comma"),
+        ("a.csv", "text,id,ID\nA: b,1,2\n", "line 1: two columns are named 'id'"),
         ("a.csv", table(GRID)[:-30], "line 2: the CSV is cut off"),
         ("a.csv", "id,dialogue\n1,A: b, c\n", "line 2: more cells"),
         ("a.csv", "id,dialogue\n1,\n", "line 2: the dialogue is empty"),
@@ -152,9 +165,83 @@ def test_bad_files_give_one_line_with_file_place_and_cause(read, name, content, 
 
 
 def test_file_over_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(rows, "MAX_BYTES", 20)
+    monkeypatch.setattr(files, "MAX_BYTES", 20)
     with pytest.raises(CorefsumError, match="limit"):
         read(CLEAN)
+
+
+def test_a_wide_table_is_read_up_to_a_limit_of_cells(read, monkeypatch):
+    content = ",".join(["text", *(f"c{n}" for n in range(50_000))]) + "\nA: b\nB: c\n"
+    assert len(read(content, "a.csv")) == 2
+    monkeypatch.setattr(tables, "MAX_CELLS", 60_000)
+    with pytest.raises(CorefsumError, match="limit of 60,000 cells"):
+        read(content, "a.csv")
+
+
+def test_a_bare_quote_in_tsv_is_text(read):
+    content = 'speaker\ttext\nA\t"Soon\nB\t"No" is no\nA\tsix feet 2"\nB\t"a ""b"""\n'
+    said = [turn.text for turn in read(content, "a.tsv")[0].turns]
+    assert said == ['"Soon', '"No" is no', 'six feet 2"', 'a "b"']
+
+
+@pytest.mark.parametrize("empty", ["", " \n", None, []])
+def test_an_empty_dialogue_is_named_and_stops_nothing(read, empty, capsys):
+    content = json.dumps([ROW, {"id": "gap", "dialogue": empty}, ROW | {"id": "9"}])
+    assert [dialogue.id for dialogue in read(content, "a.json")] == ["7", "9"]
+    assert "left out 1 empty dialogue(s): 'gap'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [{"summary": ["a", "b", "c"]}, {"summary10": "c", "summary1": "a", "summary2": "b", "x": "d"}],
+)
+def test_several_references_are_kept(read, cells):
+    [found] = read(json.dumps({"dialogue": CLEAN} | cells), "a.json")
+    assert found.references == ("a", "b", "c")
+
+
+def test_turns_that_come_with_speakers_are_never_parsed_again(read):
+    turns = (Turn("Chat Bot", "Hi"), Turn("Agent: Tom", ""), Turn("Agent: Sue", "Bo: no"))
+    as_objects = [turn._asdict() for turn in turns]
+    assert read(json.dumps({"turns": as_objects}), "a.json")[0].turns == turns
+    assert as_dialogue(as_objects).turns == as_dialogue(list(turns)).turns == turns
+
+
+def test_deep_lists_are_flattened(read):
+    assert read('{"dialogue": ' + "[" * 400 + '"A: b"' + "]" * 400 + "}")[0].text == "A: b"
+
+
+@pytest.mark.parametrize(
+    "chat",
+    ["A: \ud83d", [Turn("A", "\ud83d")], Dialogue("1", (Turn("\ud83d", "b"),))],
+    ids=["text", "turns", "dialogue"],
+)
+def test_half_an_emoji_is_refused_in_python_too(chat):
+    with pytest.raises(CorefsumError, match="cut in half"):
+        as_dialogue(chat)
+
+
+@pytest.mark.parametrize(
+    ("chat", "is_told"),
+    [("Ann: Где мой зонт?\nBob: ok", True), ("Анна: Où est le café, señor? 🙂🙂", False)],
+)
+def test_a_script_that_the_models_cannot_read_gets_a_notice(chat, is_told, capsys):
+    as_dialogue(chat)
+    assert ("script other than Latin" in capsys.readouterr().err) == is_told
+
+
+def text_digests(corpus):
+    return [digest([(d.id, d.text, d.summary) for d in split])[:16] for split in corpus.values()]
+
+
+def test_the_bundled_text_is_what_stored_records_hashed():
+    assert text_digests(bundled()) == ["beb70510c0659728", "2fc2f06eac10bce0", "af5dda5e4e84fd40"]
+
+
+def test_samsums_text_is_what_stored_records_hashed():
+    if not Path(os.environ.get("COREFSUM_DATA", "no-such-folder"), "samsum").is_dir():
+        pytest.skip("COREFSUM_DATA lacks samsum/")
+    assert text_digests(samsum()) == ["fb73420ac48cdea4", "e8ad43201cf6c3dc", "057abdb949679169"]
 
 
 speakers = st.sampled_from(["Ann", "bob", "Mary Jane", "Dr. Ö", "#Person2#", "+44 7700 900123"])

@@ -1,23 +1,21 @@
-"""Dialogues from users' files."""
+"""Dialogues from users' files, strings and lists."""
 
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 from typing import Any
 
+from corefsum.data.chats import Chat, Columns, chats_in_file, messages_in_cell
+from corefsum.data.days import Days
 from corefsum.data.dialogue import Dialogue
-from corefsum.data.rows import (
-    MAX_BYTES,
-    encodable,
-    parse_rows,
-    read_text,
-    rows_by_id,
-    source_name,
-    summary_of,
-)
-from corefsum.data.transcript import parse_turns
-from corefsum.errors import CorefsumError
-
-DIALOGUE_COLUMNS = ("dialogue", "dialog", "conversation", "chat", "turns", "text")
+from corefsum.data.files import check_size, encodable, read_file
+from corefsum.data.forms.lines import Message
+from corefsum.data.forms.records import Fields
+from corefsum.data.rows import listed
+from corefsum.data.transcript import parse_messages, report_losses, turns_of
+from corefsum.errors import CorefsumError, notice
 
 
 def read_dialogues(
@@ -33,41 +31,91 @@ def read_dialogues(
     by: str | None = None,
     date_order: str | None = None,
 ) -> list[Dialogue]:
-    """Read a typed chat, a WhatsApp export, JSON, JSONL or CSV. `-` is standard input."""
-    text = read_text(path)
-    columns = [dialogue_column] if dialogue_column else DIALOGUE_COLUMNS
-    rows = parse_rows(text, path, columns)
-    if rows is None:
-        return [Dialogue("1", parse_turns(text, source_name(path)))]
-    for column in filter(None, (id_column, summary_column)):
-        if all(row.get([column]) is None for row in rows):
-            raise CorefsumError(f"{rows[0].place}: no column named {column!r}")
-    return [
-        Dialogue(
-            row_id,
-            parse_turns(_dialogue_text(row.get(columns), row.place), row.place),
-            summary_of(row, summary_column) or None,
-        )
-        for row_id, row in rows_by_id(rows, id_column).items()
-    ]
+    """Read a chat, a meeting or a corpus, in any form of docs/files.md. `-` is standard input.
+
+    `since` and `until` are inclusive, and `by="day"` makes a dialogue of each day.
+    """
+    days = Days.asked(since, until, by, date_order)
+    file = read_file(path)
+    columns = Columns(id_column, dialogue_column, summary_column, Fields(speaker_field, text_field))
+    chats = chats_in_file(file, columns)
+    return _dialogues(_chosen(chats, days, file.name) if days else chats, file.name)
 
 
-def as_dialogue(chat: str | Dialogue) -> Dialogue:
+def as_dialogue(chat: str | Dialogue | Sequence[Any]) -> Dialogue:
+    """A chat's text, or its turns as `Turn`s or as objects with a speaker and a text."""
+    place = "the chat"
     if isinstance(chat, Dialogue):
+        if not all(speaker.strip() for speaker, _ in chat.turns):
+            raise CorefsumError(f"dialogue {chat.id!r}: a turn has no speaker")
+        encodable(f"{chat.id}{chat.text}", f"dialogue {chat.id!r}")
         return chat
-    if not isinstance(chat, str):
-        raise CorefsumError(f"expected a chat's text or a Dialogue, not {type(chat).__name__}")
-    if len(chat) > MAX_BYTES:
-        raise CorefsumError(f"the chat is over the limit of {MAX_BYTES:,} characters; split it")
-    return Dialogue("1", parse_turns(chat, "the chat"))
+    if isinstance(chat, str):
+        check_size(len(chat), place)
+        messages = parse_messages(encodable(chat, place), place)
+    elif isinstance(chat, list | tuple):
+        messages = messages_in_cell(list(chat), Fields(), place)
+    else:
+        raise CorefsumError(
+            f"expected a chat's text, its turns or a Dialogue, not {type(chat).__name__}"
+        )
+    return _dialogues([Chat("1", place, messages)], place)[0]
 
 
-def _dialogue_text(cell: Any, place: str) -> str:
-    match cell:
-        case str():
-            return encodable(cell, place)
-        case list():
-            return "\n".join(_dialogue_text(turn, place) for turn in cell)
-        case {"speaker": str(speaker), "text": str(text)}:
-            return encodable(f"{speaker}: {' '.join(text.splitlines())}", place)
-    raise CorefsumError(f"{place}: a dialogue is text, or a list of 'speaker' and 'text' objects")
+def _chosen(chats: list[Chat], days: Days, place: str) -> list[Chat]:
+    """A part of a chat has no reference summary."""
+    calendar = days.calendar((m.date for chat in chats for m in chat.messages), place)
+    parts, outside = [], 0
+    for chat in chats:
+        day = next((calendar[m.date] for m in chat.messages if m.date), None)
+        if day is None and chat.messages:
+            raise CorefsumError(f"{chat.place}: this dialogue has no dates to choose by")
+        by_day: dict[date | None, list[Message]] = defaultdict(list)
+        for message in chat.messages:
+            day = calendar.get(message.date, day)
+            if day and days.since <= day <= days.until:
+                by_day[day if days.by_day else None].append(message)
+            else:
+                outside += bool(message.speaker)
+        prefix = f"{chat.id}/" if len(chats) > 1 else ""
+        for key in sorted(by_day, key=str):
+            parts.append(Chat(f"{prefix}{key}" if key else chat.id, chat.place, by_day[key]))
+    if not parts:
+        raise CorefsumError(
+            f"{place}: no message in those days; it runs from {min(calendar.values())} "
+            f"to {max(calendar.values())}"
+        )
+    if outside:
+        notice(f"{place}: left out {outside:,} message(s) from other days")
+    return parts
+
+
+def _dialogues(chats: list[Chat], place: str) -> list[Dialogue]:
+    report_losses([message for chat in chats for message in chat.messages], place)
+    found = [
+        Dialogue(c.id, turns_of(c.messages), next(iter(c.references), None), c.references[1:])
+        for c in chats
+    ]
+    if not (dialogues := [dialogue for dialogue in found if dialogue.turns]):
+        only = ", but for what was left out" if chats[0].messages else ""
+        raise CorefsumError(f"{chats[0].place}: the dialogue is empty{only}")
+    if empty := [dialogue.id for dialogue in found if not dialogue.turns]:
+        notice(f"{place}: left out {len(empty):,} empty dialogue(s): {listed(empty)}")
+    if foreign := [dialogue.id for dialogue in dialogues if not _is_mostly_latin(dialogue)]:
+        which = f"{len(foreign):,} dialogue(s) ({listed(foreign)}) are" if found[1:] else "this is"
+        notice(
+            f"{place}: {which} mostly in a script other than Latin, which the models cannot read; "
+            "they know only English, so do not trust the results"
+        )
+    return dialogues
+
+
+def _is_mostly_latin(dialogue: Dialogue) -> bool:
+    said = "".join(turn.text for turn in dialogue.turns)
+    if said.isascii():
+        return True
+    letters = Counter[bool]()
+    for character, count in Counter(said).items():
+        if character.isalpha():
+            letters["LATIN" in unicodedata.name(character, "")] += count
+    return letters[True] >= letters[False]
