@@ -5,17 +5,33 @@ import json
 import shutil
 
 import pytest
-from conftest import REPOSITORY
+from conftest import REPOSITORY, needs_data
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from corefsum import CorefsumError, Dialogue, Turn
-from corefsum.evaluation.rating_sheet import read_sheet, write_sheet
-from corefsum.evaluation.ratings import RatingStudy
-from corefsum.report.claims import claims
-from corefsum.report.paper_tables import table5, table6
-from corefsum.report.results import Results
+from corefsum.evaluation import significance
+from corefsum.evaluation.human import faceval_summaries
+from corefsum.evaluation.rating_analysis import (
+    analyse_labels,
+    export_labels,
+    labels_of,
+    mean_labels,
+    read_labels,
+)
+from corefsum.evaluation.rating_sheet import collect_sheets, read_sheet, write_sheet
+from corefsum.evaluation.ratings import MIN_DIALOGUES, RatingStudy
 
 DIALOGUES = [Dialogue(str(n), (Turn("=Ann", f"<b>hi</b>; {n}\nx"),), "-1 more") for n in range(120)]
 SYSTEMS = {name: {d.id: f"=good {name == 'gnn'}" for d in DIALOGUES} for name in ("base", "gnn")}
+RELEASED = REPOSITORY / "tests/released/ratings"  # written by the first release
+MIDDLING = {"score": 0, "errors": []}
+
+
+@pytest.fixture(autouse=True)
+def few_resamples(request, monkeypatch):
+    if "released" not in request.fixturenames:
+        monkeypatch.setattr(significance, "RESAMPLES", 50)
 
 
 @pytest.fixture
@@ -23,12 +39,12 @@ def study(tmp_path):
     return RatingStudy.create(tmp_path, DIALOGUES, SYSTEMS)
 
 
-def honest_answers(study):
+def honest_answers(study, pages=None):
     return {
         code: {"score": 2, "errors": []}
         if "True" in text
         else {"score": -2, "errors": ["wrong reference"]}
-        for page in study.pages
+        for page in study.pages[:pages]
         for code, text in page["summaries"].items()
     }
 
@@ -88,16 +104,192 @@ def test_analysis_unblinds_and_measures_agreement(study):
     assert study.analyse()["measures"]["score"]["alpha"] == pytest.approx(-1, abs=0.01)
 
 
-def test_tables_say_unrated_until_people_have_rated(study, tmp_path):
-    shutil.copytree(
-        REPOSITORY / "results", tmp_path / "results", ignore=lambda *_: ["ratings.json"]
-    )
-    results = Results(tmp_path / "results")
-    assert table5(results).rows[-1][-1] == table6(results).rows[-1][-1] == "not rated yet"
+@settings(max_examples=20, deadline=None)
+@given(st.lists(st.sampled_from(["Same.", " Same.\n", "Other.", ""]), min_size=1, max_size=4))
+def test_identical_summaries_are_one_item_that_counts_for_each_system(tmp_path_factory, texts):
+    systems = {f"s{n}": {"0": text} for n, text in enumerate(texts)}
+    study = RatingStudy.create(tmp_path_factory.mktemp("same"), DIALOGUES[:1], systems)
+    shown, worth = study.pages[0]["summaries"], {"Same.": 2, "Other.": 0, "": -2}
+    assert sorted(shown.values()) == sorted({text.strip() for text in texts})
+    study.save("Ann", {code: {"score": worth[text], "errors": []} for code, text in shown.items()})
+    means = mean_labels(labels_of(study))["0"]
+    assert [means[name]["score"] for name in systems] == [worth[text.strip()] for text in texts]
+
+
+def test_a_shared_summary_does_not_inflate_agreement(tmp_path):
+    alphas = []
+    for systems in (SYSTEMS, {**SYSTEMS, "twin": SYSTEMS["gnn"]}):
+        study = RatingStudy.create(tmp_path, DIALOGUES, systems, size=4)
+        study.save("one", honest_answers(study))
+        study.save("two", honest_answers(study) | dict.fromkeys(honest_answers(study, 1), MIDDLING))
+        alphas.append(study.analyse()["measures"]["score"]["alpha"])
+    assert alphas[0] == pytest.approx(alphas[1]) and alphas[0] < 1
+
+
+def test_a_verdict_needs_two_raters_who_each_finished_enough(study):
     study.save("one", honest_answers(study))
-    results.store_ratings(study.analyse(), results.groups[0])
-    assert table5(results).rows[-2][::2] == ["Coref-GNN", "2.00 [2.00, 2.00]"]
-    verdicts = {row[1]: row[-1] for row in claims(results).rows}
-    assert verdicts["People prefer Coref-GNN"].startswith("supported")
-    assert verdicts["People find fewer wrong references in Coref-GNN"].startswith("supported")
-    assert verdicts["People prefer Coref-Attention"].startswith("not tested")
+    assert not study.analyse()["enough"] and not study.under_way()
+    study.save("two", honest_answers(study, MIN_DIALOGUES - 1))
+    assert not study.analyse()["enough"] and study.under_way()
+    study.save("two", honest_answers(study, MIN_DIALOGUES))
+    assert study.analyse()["enough"]
+
+
+def test_unfinished_pages_are_counted_and_announced(study, capsys):
+    study.save("one", dict(list(honest_answers(study).items())[:5]))
+    found = study.analyse()
+    assert (found["dialogues"], found["unfinished"]) == (2, 1)
+    assert "Left out 1 page(s)" in capsys.readouterr().err
+
+
+def test_models_and_people_are_never_pooled(study):
+    study.save("Ann", honest_answers(study, 3))
+    sheet = write_sheet(study, study.returned / "any.csv", "Some model", "model")
+    filled_sheet(study, sheet)
+    collect_sheets(study)
+    people, models = study.analyse(), study.analyse("model")
+    assert (people["kind"], people["raters"], people["dialogues"]) == ("person", 1, 3)
+    assert (models["kind"], models["raters"], models["dialogues"]) == ("model", 1, 100)
+    with pytest.raises(CorefsumError, match="not a person"):
+        study.save("some model", honest_answers(study, 1))
+    with pytest.raises(CorefsumError, match="not an answer"):
+        study.save("Ann", {min(study.codes): {"score": 1, "errors": []}})
+
+
+def test_agreement_with_faceval_by_hand(tmp_path):
+    wrong_for_them, wrong_for_us = range(110, 114), (110, 111, 119)
+    theirs = {str(n): {f"Theirs {n}": n in wrong_for_them} for n in range(110, 120)}
+    study = RatingStudy.create(tmp_path, DIALOGUES, SYSTEMS, size=12, faceval=theirs)
+    answers = dict.fromkeys(study.codes, MIDDLING)
+    for page in study.pages:
+        for code, text in page["summaries"].items():
+            if text in [f"Theirs {n}" for n in wrong_for_us]:
+                answers[code] = {"score": -2, "errors": ["wrong reference"]}
+    study.save("A model", answers, "model")
+    found = study.analyse("model")
+    chance = 0.3 * 0.4 + 0.7 * 0.6
+    assert found["faceval"] == pytest.approx(
+        {
+            "summaries": 10,
+            "kappa": (0.7 - chance) / (1 - chance),
+            "flagged": 30,
+            "flagged_by_faceval": 40,
+        }
+    )
+    assert found["measures"]["score"]["mean"] == {"base": (0, 0, 0), "gnn": (0, 0, 0)}
+    assert "faceval" not in (study.folder / "items.json").read_text()
+
+
+@needs_data("human/FacEval_human_result.csv")
+def test_faceval_s_summaries_to_mix_in():
+    found = faceval_summaries()
+    marks = [wrong for summaries in found.values() for wrong in summaries.values()]
+    assert (len(found), len(marks), sum(marks)) == (150, 542, 141)
+
+
+def test_the_export_holds_no_text_or_person_s_name_and_is_enough_to_analyse(study, tmp_path):
+    study.save("Zed", honest_answers(study, 7))
+    study.save("A model", honest_answers(study), "model")
+    expected = [study.analyse(kind) for kind in ("person", "model")]
+    path = export_labels(study, tmp_path / "labels.json")
+    shutil.rmtree(study.folder)
+    assert not any(word in path.read_text() for word in ("Zed", "Ann", "good", "more"))
+    assert [analyse_labels(read_labels(path), kind) for kind in ("person", "model")] == expected
+    assert mean_labels(read_labels(path), "model").keys() < {d.id for d in DIALOGUES}
+
+
+def with_cell(column, cell, row=0):
+    def change(rows):
+        rows[row][column] = cell
+        return rows
+
+    return change
+
+
+def returned(study, name, change=lambda rows: rows):
+    (study.returned / name).unlink(missing_ok=True)
+    return filled_sheet(study, study.returned / name, change=change)
+
+
+def test_a_correction_stands_until_its_row_in_the_sheet_changes(study):
+    first, second = study.pages[0]["summaries"]
+    returned(study, "Ann.csv")
+    collect_sheets(study)
+    study.save("ann", {first: MIDDLING, second: MIDDLING})
+    collect_sheets(study)
+    assert study.answers("Ann") == honest_answers(study) | {first: MIDDLING, second: MIDDLING}
+    returned(study, "Ann.csv", with_cell(5, "x"))
+    collect_sheets(study)
+    assert "missing information" in study.answers("Ann")[first]["errors"]
+    assert study.answers("Ann")[second] == MIDDLING
+
+
+@pytest.mark.parametrize("move", [shutil.move, shutil.copy])
+def test_a_renamed_or_copied_sheet_keeps_its_one_rater(study, move):
+    sheet = returned(study, "Ann.csv")
+    collect_sheets(study)
+    study.save("Ann", dict.fromkeys(study.pages[0]["summaries"], MIDDLING))
+    before = study.analyse()
+    move(sheet, study.returned / "A Lee.csv")
+    collect_sheets(study)
+    assert study.analyse() == before and before["raters"] == 1
+
+
+def test_the_name_in_a_sheet_decides_whose_it_is(study):
+    returned(study, "a.csv")
+    returned(study, "b.csv")
+    collect_sheets(study)
+    returned(study, "b.csv", with_cell(9, "Bob", row=3))
+    collect_sheets(study)
+    assert study.analyse()["raters"] == 2 and study.answers("Bob") == study.answers("a")
+    (study.returned / "b.csv").unlink()
+    assert study.analyse()["raters"] == 1, "a deleted sheet no longer counts"
+
+
+def test_one_rater_s_sheets_add_up_but_may_not_disagree(study, capsys):
+    returned(study, "1.csv", lambda rows: with_cell(9, "Ann")(rows[:100]))
+    returned(study, "2.csv", lambda rows: with_cell(9, "ann")(rows[100:]))
+    returned(study, "3.csv", lambda rows: with_cell(9, "Ann")(with_cell(4, "0")(rows)))
+    assert collect_sheets(study) == {"1.csv": 100, "2.csv": 100}
+    assert "disagree" in capsys.readouterr().err
+    assert study.answers("Ann") == honest_answers(study)
+
+
+def test_a_bad_sheet_is_named_and_stops_no_other(study, capsys):
+    returned(study, "Ann.csv", with_cell(4, "5"))
+    returned(study, "Bob.CSV")
+    (study.returned / "Cy.xlsx").write_bytes(b"PK")
+    assert collect_sheets(study) == {"Bob.CSV": 200}
+    notices = capsys.readouterr().err
+    assert "Ann.csv, line 2: the score" in notices and "Cy.xlsx: save it as CSV" in notices
+
+
+@pytest.fixture
+def released(tmp_path):
+    shutil.copytree(RELEASED, tmp_path / "ratings")
+    return RatingStudy(next(tmp_path.glob("ratings/*/items.json")).parent)
+
+
+def test_a_released_study_opens_whole_and_gives_the_same_figures(released):
+    expected = json.loads((RELEASED / "analysed.json").read_text())
+    stored = [json.loads(path.read_bytes()) for path in released.folder.glob("answers-*.json")]
+    dialogues = [
+        Dialogue(f"bus-{n}", (Turn("Ida", f"Take bus {n}."),), f"Ida suggests bus {n}.")
+        for n in range(4)
+    ]
+    base = {d.id: "A bus." for d in dialogues}
+    systems = {"base": base, "gnn": dict.fromkeys(base, "Ida likes a bus.") | {"bus-0": "A bus."}}
+    for _ in ("as it was left", "made again, with its sheet read again"):
+        assert [released.answers(old["rater"]) for old in stored] == [o["answers"] for o in stored]
+        found = released.analyse()
+        assert (found["raters"], found["dialogues"]) == (expected["raters"], expected["dialogues"])
+        for measure, old in expected["measures"].items():
+            assert found["measures"][measure]["alpha"] == pytest.approx(old["alpha"])
+            for part in ("mean", "minus_base"):
+                assert found["measures"][measure][part]["gnn"] == pytest.approx(old[part]["gnn"])
+        assert released.analyse("model") is None
+        again = RatingStudy.create(released.folder.parent, dialogues, systems)
+        assert (again.folder, collect_sheets(again)) == (released.folder, {"Max.csv": 8})
+    assert mean_labels(labels_of(released)).keys() == base.keys()
+    (released.returned / "Max.csv").unlink()
+    assert len(released.answers("Max")) == 1, "only his correction in the form is left"

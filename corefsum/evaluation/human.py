@@ -19,6 +19,7 @@ FACEVAL_SYSTEMS = {
     "condigsum bart large": "ConDigSum",
 }
 ERROR_TYPES = ["SubObjE", "ProE", "NegE", "ParE", "HalE", "OtherE"]
+WRONG_PERSON = ERROR_TYPES[:2]
 DIMENSIONS = ("consistency", "relevance", "fluency", "coherence")
 
 
@@ -28,13 +29,33 @@ def mcnemar(a: np.ndarray, b: np.ndarray) -> float:
     return float(binomtest(only_a, only_a + only_b).pvalue) if only_a + only_b else 1.0
 
 
+def _faceval_labels() -> pd.DataFrame:
+    return pd.read_csv(fetch("human/FacEval_human_result.csv"), dtype=str)
+
+
+def faceval_summaries() -> dict[str, dict[str, bool]]:
+    """By dialogue, each model-written summary, and whether its annotators found a wrong person.
+
+    Where several systems wrote one summary and its labels disagree, it is left out.
+    """
+    labels = _faceval_labels().query("Model != 'human_ref'")
+    wrong = labels[WRONG_PERSON].eq("yes").any(axis=1)
+    found: dict[str, dict[str, bool]] = {}
+    for (dialogue, summary), marks in wrong.groupby(
+        [labels["DocID"], labels["Summary"].str.strip()]
+    ):
+        if marks.nunique() == 1:
+            found.setdefault(dialogue, {})[summary] = bool(marks.all())
+    return found
+
+
 def faceval() -> dict[str, Any]:
-    labels = pd.read_csv(fetch("human/FacEval_human_result.csv"), dtype=str)
+    labels = _faceval_labels()
     labels = labels.assign(Model=labels["Model"].map(FACEVAL_SYSTEMS))
     # The file's own "w/ Error" column has gaps, so the six types decide.
     marked = labels.set_index(["DocID", "Model"])[ERROR_TYPES].eq("yes")
     measures = {}
-    for measure, types in (("any error", ERROR_TYPES), ("who did what", ERROR_TYPES[:2])):
+    for measure, types in (("any error", ERROR_TYPES), ("who did what", WRONG_PERSON)):
         wrong = marked[types].any(axis=1).unstack()
         papers, plain = wrong[PAPERS].to_numpy(bool), wrong[PLAIN].to_numpy(bool)
         measures[measure] = {

@@ -1,34 +1,48 @@
-"""A blind rating study for Tables 5 and 6: its items, its raters' answers, and their analysis."""
+"""A blind rating study for Tables 5 and 6: its items, and its raters' answers."""
 
 import random
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-import krippendorff
-import numpy as np
 from filelock import FileLock
 
 from corefsum.data.dialogue import Dialogue
 from corefsum.errors import CorefsumError
-from corefsum.evaluation.significance import bootstrap
 from corefsum.storage import digest, read_json, write_json
 
 SCALE = {-2: "unacceptable", 0: "acceptable, but incomplete", 2: "good"}
 ERRORS = ("missing information", "redundant information", "wrong reference", "incorrect reasoning")
 KINDS = ("person", "model")  # of rater; never pooled
 MIN_RATERS, MIN_DIALOGUES = 2, 50  # no verdict until this many raters have each finished this many
+FACEVAL_PER_PAGE = 2
 Answer = dict[str, Any]  # "score": a key of SCALE or None; "errors": some of ERRORS
+Labelled = Mapping[str, Mapping[str, bool]]  # by id, then summary: has it a wrong person?
+
+
+@dataclass
+class Rater:
+    """One answers file. Those of the first release have no kind, and are people's."""
+
+    rater: str
+    kind: str | None = None
+    answers: dict[str, Answer] = field(default_factory=dict)  # given in the form
+    sheets: dict[str, dict[str, Answer]] = field(default_factory=dict)  # as each was last read
 
 
 class RatingStudy:
     """Raters need only `items.json`. Which system wrote what is kept apart, in `key.json`."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
+        if not (folder / "items.json").is_file():
+            raise CorefsumError(f"{folder}: not a rating study; it has no items.json")
+        self.folder, self.returned = folder, folder / "returned"
         self.pages: list[dict[str, Any]] = read_json(folder / "items.json")["pages"]
         self.codes = {code for page in self.pages for code in page["summaries"]}
+        self.lock = FileLock(folder / "answers.lock")
 
     @classmethod
     def create(
@@ -38,77 +52,117 @@ class RatingStudy:
         systems: Mapping[str, Mapping[str, str]],
         size: int = 100,
         seed: int = 0,
+        faceval: Labelled | None = None,
     ) -> "RatingStudy":
-        """The folder is named for its content: new summaries never inherit old answers."""
-        chosen = sorted(dialogues, key=lambda dialogue: digest([seed, dialogue.id]))[:size]
+        """The folder is named for its content: new summaries never inherit old answers.
+
+        With `faceval`, the dialogues that it has labelled are chosen first.
+        """
+        labelled = faceval or {}
+        chosen = sorted(dialogues, key=lambda d: (d.id not in labelled, digest([seed, d.id])))
+        chosen = chosen[:size]
+        if gap := next(((s, d.id) for s in systems for d in chosen if d.id not in systems[s]), ()):
+            raise CorefsumError(f"{gap[0]} has no summary of the dialogue {gap[1]!r}")
         content = [[d.text, {s: systems[s][d.id] for s in systems}] for d in chosen]
-        name = digest([seed, content])[:6]
-        pages, key, shuffler = [], dict[str, str](), random.Random(seed)
-        for number, dialogue in enumerate(chosen, 1):
-            order = shuffler.sample(sorted(systems), len(systems))
-            own = {f"item-{name}-{number}-{slot}": system for slot, system in enumerate(order, 1)}
-            summaries = {code: systems[system][dialogue.id] for code, system in own.items()}
-            pages.append(
-                {"dialogue": dialogue.text, "reference": dialogue.summary, "summaries": summaries}
-            )
-            key |= own
-        if not (parent / name / "items.json").exists():
-            write_json(parent / name / "key.json", {"systems": key})
-            write_json(parent / name / "items.json", {"pages": pages})
-        return cls(parent / name)
+        folder = parent / digest([seed, content, labelled] if labelled else [seed, content])[:6]
+        ids = [dialogue.id for dialogue in chosen]
+        if not (folder / "items.json").exists():
+            pages, key = _shuffled(folder.name, chosen, systems, labelled, random.Random(seed))
+            write_json(folder / "key.json", {"ids": ids, **key})
+            write_json(folder / "items.json", {"pages": pages})
+        elif (folder / "key.json").exists() and "ids" not in (
+            key := read_json(folder / "key.json")
+        ):
+            write_json(folder / "key.json", {"ids": ids, **key})  # the first release stored none
+        return cls(folder)
+
+    def rater(self, name: str) -> Rater:
+        path = self._answers_file(name)
+        return Rater(**read_json(path)) if path.exists() else Rater(" ".join(name.split()))
+
+    def raters(self) -> list[Rater]:
+        """A copy of an answers file is no second rater."""
+        names = [read_json(path)["rater"] for path in sorted(self.folder.glob("answers-*.json"))]
+        return [self.rater(name) for name in {plain_name(name): name for name in names}.values()]
 
     def answers(self, rater: str) -> dict[str, Answer]:
-        path = self._answers_file(rater)
-        return read_json(path)["answers"] if path.exists() else {}
+        """A sheet counts while it is in `returned`, and answers in the form correct it."""
+        stored = self.rater(rater)
+        sheets = [sheet for file, sheet in stored.sheets.items() if (self.returned / file).exists()]
+        return {
+            code: answer for given in [*sheets, stored.answers] for code, answer in given.items()
+        }
 
-    def save(self, rater: str, answers: Mapping[str, Answer]) -> None:
-        path = self._answers_file(rater)
-        with FileLock(self.folder / "answers.lock"):
-            write_json(path, {"rater": rater, "answers": {**self.answers(rater), **answers}})
+    def save(self, rater: str, answers: Mapping[str, Answer], kind: str = "person") -> None:
+        for code, answer in answers.items():
+            is_valid = answer["score"] in (*SCALE, None) and set(answer["errors"]) <= set(ERRORS)
+            if code not in self.codes or not is_valid:
+                raise CorefsumError(f"{code!r}: {answer!r} is not an answer in this study")
+        with self.lock:
+            stored = self.rater(rater)
+            if self.answers(rater) and (stored.kind or "person") != kind:
+                raise CorefsumError(f"{rater!r} is not a {kind} here; choose another name")
+            stored.kind = kind
+            stored.answers |= answers
+            self.store(stored)
+
+    def store(self, rater: Rater) -> None:
+        if rater.kind not in KINDS:
+            raise CorefsumError(f"A rater is a person or a model, not {rater.kind!r}")
+        write_json(self._answers_file(rater.rater), asdict(rater))
 
     def _answers_file(self, rater: str) -> Path:
-        if not (name := " ".join(rater.casefold().split())):
+        if not (name := plain_name(rater)):
             raise CorefsumError("A rater needs a name")
-        return (
-            self.folder / f"answers-{re.sub(r'[^a-z0-9]', '', name)[:20]}-{digest(name)[:6]}.json"
+        return self.folder / f"answers-{file_safe(name)}.json"
+
+    def unfinished(self, rater: str) -> list[int]:
+        """The pages on which some summary has no score from this rater."""
+        scored = {code for code, given in self.answers(rater).items() if given["score"] is not None}
+        return [n for n, page in enumerate(self.pages) if not scored >= page["summaries"].keys()]
+
+    def under_way(self) -> bool:
+        """Whether someone has begun and not finished, so that results would bias them."""
+        return any(self.answers(r.rater) and self.unfinished(r.rater) for r in self.raters())
+
+    def analyse(self, kind: str = "person") -> dict[str, Any] | None:
+        from corefsum.evaluation.rating_analysis import analyse_labels, labels_of
+
+        return analyse_labels(labels_of(self), kind)
+
+
+def plain_name(rater: str) -> str:
+    return " ".join(rater.casefold().split())
+
+
+def file_safe(name: str) -> str:
+    return f"{re.sub(r'[^a-z0-9]', '', name)[:20]}-{digest(name)[:6]}"
+
+
+def _shuffled(
+    name: str,
+    dialogues: Sequence[Dialogue],
+    systems: Mapping[str, Mapping[str, str]],
+    labelled: Labelled,
+    shuffler: random.Random,
+) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+    """The pages and their key. Summaries that read the same are one item."""
+    pages, writers_of, wrong_person = [], {}, {}
+    for number, dialogue in enumerate(dialogues, 1):
+        theirs = {_as_read(text): wrong for text, wrong in labelled.get(dialogue.id, {}).items()}
+        mixed_in = shuffler.sample(sorted(theirs), min(FACEVAL_PER_PAGE, len(theirs)))
+        writers: dict[str, list[str]] = {text: [] for text in mixed_in}
+        for system in sorted(systems):
+            writers.setdefault(_as_read(systems[system][dialogue.id]), []).append(system)
+        order = shuffler.sample(sorted(writers), len(writers))
+        summaries = {f"item-{name}-{number}-{slot}": text for slot, text in enumerate(order, 1)}
+        pages.append(
+            {"dialogue": dialogue.text, "reference": dialogue.summary, "summaries": summaries}
         )
-
-    def analyse(self) -> dict[str, Any] | None:
-        """Means with intervals over dialogues, and Krippendorff's α. None until a page is rated."""
-        key = read_json(self.folder / "key.json")["systems"]
-        systems = sorted(set(key.values()))
-        raters = [read_json(path)["answers"] for path in sorted(self.folder.glob("answers-*.json"))]
-        values = np.full((len(raters), len(self.pages), len(systems), 1 + len(ERRORS)), np.nan)
-        for rater, answers in enumerate(raters):
-            for number, page in enumerate(self.pages):
-                for code in page["summaries"]:
-                    if (answer := answers.get(code)) and answer["score"] is not None:
-                        marks = [100 * (error in answer["errors"]) for error in ERRORS]
-                        values[rater, number, systems.index(key[code])] = [answer["score"], *marks]
-        # Only a rater's whole pages count, so that every system has the same raters and dialogues.
-        whole = ~np.isnan(values).any(axis=(2, 3))
-        if not whole.any():
-            return None
-        values[~whole] = np.nan
-        values = values[whole.any(axis=1)][:, whole.any(axis=0)]
-        means, measures = np.nanmean(values, axis=0), {}
-        for index, measure in enumerate(("score", *ERRORS)):
-            each = dict(zip(systems, means[..., index].T, strict=True))
-            measures[measure] = {
-                "alpha": _alpha(values[..., index].reshape(len(values), -1)),
-                "mean": {system: bootstrap(each[system]) for system in systems},
-                "minus_base": {
-                    system: bootstrap(each[system] - each["base"], len(systems) - 1)
-                    for system in systems
-                    if system != "base" and "base" in each
-                },
-            }
-        return {"raters": len(values), "dialogues": len(means), "measures": measures}
+        writers_of |= {code: writers[text] for code, text in summaries.items()}
+        wrong_person |= {code: theirs[text] for code, text in summaries.items() if text in mixed_in}
+    return pages, {"systems": writers_of, "faceval": wrong_person}
 
 
-def _alpha(ratings: np.ndarray) -> float | None:
-    """Undefined unless two raters share items, and those have more than one value."""
-    shared = ratings[:, (~np.isnan(ratings)).sum(axis=0) > 1]
-    if len(np.unique(shared[~np.isnan(shared)])) < 2:
-        return None
-    return float(krippendorff.alpha(shared, level_of_measurement="ordinal"))
+def _as_read(summary: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", summary).split())

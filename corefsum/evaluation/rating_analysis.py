@@ -1,0 +1,164 @@
+"""A rating study's labels, which hold no text and so may be committed, and what they show."""
+
+from pathlib import Path
+from typing import Any
+
+import krippendorff
+import numpy as np
+
+from corefsum.errors import CorefsumError, notice
+from corefsum.evaluation.ratings import (
+    ERRORS,
+    KINDS,
+    MIN_DIALOGUES,
+    MIN_RATERS,
+    Answer,
+    RatingStudy,
+)
+from corefsum.evaluation.significance import bootstrap
+from corefsum.storage import digest, read_json, write_json
+
+MEASURES = ("score", *ERRORS)
+Labels = dict[str, Any]  # laid out in docs/rating.md
+
+
+def labels_of(study: RatingStudy) -> Labels:
+    """People are numbered, since these may be published. Models keep their names."""
+    if not (study.folder / "key.json").exists():
+        raise CorefsumError(f"{study.folder} has no key.json; whoever made the study has it")
+    key, items = read_json(study.folder / "key.json"), {}
+    ids = key.get("ids") or [f"page-{number}" for number in range(1, len(study.pages) + 1)]
+    for dialogue, page in zip(ids, study.pages, strict=True):
+        for code, summary in page["summaries"].items():
+            writers = key["systems"][code]  # the first release stored one name
+            items[code] = {
+                "id": dialogue,
+                "systems": [writers] if isinstance(writers, str) else writers,
+                "summary_digest": digest(summary)[:12],
+                "faceval": key.get("faceval", {}).get(code),
+            }
+    active = [(r, answers) for r in study.raters() if (answers := study.answers(r.rater))]
+    raters = [
+        {
+            "name": rater.rater if rater.kind == "model" else f"person {number}",
+            "kind": rater.kind or "person",
+            "answers": answers,
+        }
+        for number, (rater, answers) in enumerate(active, 1)
+    ]
+    return {"study": study.folder.name, "items": items, "raters": raters}
+
+
+def export_labels(study: RatingStudy, path: Path, source: dict[str, Any] | None = None) -> Path:
+    """`source` says which runs were rated."""
+    write_json(path, {"source": source or {}, **labels_of(study)})
+    return path
+
+
+def read_labels(path: Path) -> Labels:
+    if not (labels := read_json(path)).keys() >= {"items", "raters"}:
+        raise CorefsumError(f"{path}: not a rating study's labels")
+    return labels
+
+
+class Finished:
+    """What one kind of rater gave. Only a rater's whole pages count, so that every system has the
+    same raters and dialogues."""
+
+    def __init__(self, labels: Labels, kind: str) -> None:
+        if kind not in KINDS:
+            raise CorefsumError(f"A rater is a person or a model, not {kind!r}")
+        self.items = list(labels["items"].values())
+        raters = [rater["answers"] for rater in labels["raters"] if rater["kind"] == kind]
+        self.pages: list[set[str]] = []  # the ids that each rater finished
+        self.unfinished, rows = 0, []
+        for answers in raters:
+            row = np.array([_numbers(answers.get(code)) for code in labels["items"]])
+            ids = np.array([item["id"] for item in self.items])
+            gaps = set(ids[np.isnan(row[:, 0])].tolist())
+            begun = {labels["items"][code]["id"] for code in answers}
+            self.unfinished += len(begun & gaps)
+            if begun - gaps:
+                row[[name in gaps for name in ids]] = np.nan
+                rows.append(row)
+                self.pages.append(begun - gaps)
+        self.values = np.array(rows)  # (raters, items, measures)
+
+    def means(self) -> dict[str, dict[str, dict[str, float]]]:
+        """By dialogue, system and measure. An item counts for each system that wrote it."""
+        rated = set[str]().union(*self.pages)
+        means: dict[str, dict[str, dict[str, float]]] = {}
+        for index, item in enumerate(self.items):
+            if item["id"] in rated:
+                mean = dict(
+                    zip(MEASURES, np.nanmean(self.values[:, index], 0).tolist(), strict=True)
+                )
+                means.setdefault(item["id"], {}).update(dict.fromkeys(item["systems"], mean))
+        return means
+
+
+def _numbers(answer: Answer | None) -> list[float]:
+    if answer is None or answer["score"] is None:
+        return [np.nan] * len(MEASURES)
+    return [float(answer["score"]), *(100.0 * (error in answer["errors"]) for error in ERRORS)]
+
+
+def mean_labels(labels: Labels, kind: str = "person") -> dict[str, dict[str, dict[str, float]]]:
+    """By dialogue and system: the mean score, and the percentage of raters marking each error."""
+    return Finished(labels, kind).means()
+
+
+def analyse_labels(labels: Labels, kind: str = "person") -> dict[str, Any] | None:
+    """Means with intervals over dialogues, and agreement. None until a page is finished."""
+    finished = Finished(labels, kind)
+    if finished.unfinished:
+        notice(f"Left out {finished.unfinished} page(s) that a rater began and did not finish")
+    if not (pages := list(finished.means().values())):
+        return None
+    systems, measures = sorted(pages[0]), {}
+    ours = [bool(item["systems"]) for item in finished.items]
+    for index, measure in enumerate(MEASURES):
+        each = {system: np.array([page[system][measure] for page in pages]) for system in systems}
+        measures[measure] = {
+            "alpha": _alpha(finished.values[:, ours, index]),
+            "mean": {system: bootstrap(each[system]) for system in systems},
+            "minus_base": {
+                system: bootstrap(each[system] - each["base"], len(systems) - 1)
+                for system in systems
+                if system != "base" and "base" in each
+            },
+        }
+    return {
+        "kind": kind,
+        "raters": len(finished.pages),
+        "dialogues": len(pages),
+        "unfinished": finished.unfinished,
+        "enough": sum(len(done) >= MIN_DIALOGUES for done in finished.pages) >= MIN_RATERS,
+        "measures": measures,
+        "faceval": _agreement_with_faceval(finished),
+    }
+
+
+def _alpha(ratings: np.ndarray) -> float | None:
+    """Undefined unless two raters share items, and those have more than one value."""
+    shared = ratings[:, (~np.isnan(ratings)).sum(axis=0) > 1]
+    if len(np.unique(shared[~np.isnan(shared)])) < 2:
+        return None
+    return float(krippendorff.alpha(shared, level_of_measurement="ordinal"))
+
+
+def _agreement_with_faceval(finished: Finished) -> dict[str, Any] | None:
+    """Cohen's κ on a wrong person, over every pair of a rater's label and FacEval's."""
+    ours = finished.values[..., MEASURES.index("wrong reference")] / 100
+    theirs = np.array([item["faceval"] for item in finished.items], dtype=float)
+    both = ~np.isnan(ours + theirs)
+    if not both.any():
+        return None
+    ours, theirs = ours[both], np.broadcast_to(theirs, both.shape)[both]
+    chance = ours.mean() * theirs.mean() + (1 - ours.mean()) * (1 - theirs.mean())
+    return {
+        "summaries": int(both.any(axis=0).sum()),
+        "kappa": float(((ours == theirs).mean() - chance) / (1 - chance)) if chance < 1 else None,
+        "flagged": float(100 * ours.mean()),
+        "flagged_by_faceval": float(100 * theirs.mean()),
+    }
