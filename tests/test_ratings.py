@@ -10,6 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from corefsum import CorefsumError, Dialogue, Turn
+from corefsum.course.rating_form import rating_form
+from corefsum.course.rating_page import rating_page
 from corefsum.evaluation import significance
 from corefsum.evaluation.human import faceval_summaries
 from corefsum.evaluation.rating_analysis import (
@@ -262,6 +264,44 @@ def test_a_bad_sheet_is_named_and_stops_no_other(study, capsys):
     assert collect_sheets(study) == {"Bob.CSV": 200}
     notices = capsys.readouterr().err
     assert "Ann.csv, line 2: the score" in notices and "Cy.xlsx: save it as CSV" in notices
+
+
+@pytest.mark.parametrize("move", [shutil.move, shutil.copy])
+def test_a_renamed_or_copied_answers_file_counts_once(study, move):
+    study.save("Ann", honest_answers(study, 2))
+    move(next(study.folder.glob("answers-*.json")), study.folder / "answers-from-ann.json")
+    assert study.analyse()["raters"] == 1
+
+
+def test_the_form_stays_on_its_last_page_and_says_when_it_cannot_save(study, monkeypatch):
+    study.save("Ann", honest_answers(study, 99))
+    body, buttons, *_ = rating_form(study, "Ann").children
+    buttons.children[1].click()
+    buttons.children[0].click()
+    assert "Dialogue 99 of 100" in body.children[0].value
+
+    def full_disk(_rater):
+        raise OSError("No space left")
+
+    monkeypatch.setattr(study, "store", full_disk)
+    score, receipt = body.children[1].children[1].children
+    score.value = 0
+    assert "Not saved: No space left" in receipt.value
+
+
+def test_the_page_says_what_to_run_when_there_is_nothing_to_rate(tmp_path):
+    assert "make demo" in rating_page("demo").value
+    assert "not a rating study" in rating_page("demo", folder=str(tmp_path)).value
+
+
+@needs_data("samsum/corpus.7z")
+def test_the_page_builds_its_study_from_the_runs_and_names_no_model(tmp_path):
+    shutil.copytree(REPOSITORY / "results", tmp_path / "results")
+    shown = repr(rating_page("laptop"))
+    [sheet] = tmp_path.glob("ratings/*/sheet.csv")
+    assert f">{sheet.relative_to(tmp_path)}<" in shown and "attention" not in shown
+    items = labels_of(RatingStudy(sheet.parent))["items"].values()
+    assert len(items) < sum(len(item["systems"]) for item in items) == 400
 
 
 @pytest.fixture

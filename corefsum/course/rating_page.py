@@ -76,7 +76,7 @@ def _sign_in(study: RatingStudy) -> widgets.VBox:
         return None
 
     def begin(rater: str) -> None:
-        box.children = [button("Change rater", ask), rating_form(study, rater)]
+        box.children = [widgets.HBox([button("Change rater", ask)]), rating_form(study, rater)]
 
     ask()
     return box

@@ -26,7 +26,7 @@ def labels_of(study: RatingStudy) -> Labels:
     """People are numbered, since these may be published. Models keep their names."""
     if not (study.folder / "key.json").exists():
         raise CorefsumError(f"{study.folder} has no key.json; whoever made the study has it")
-    key, items = read_json(study.folder / "key.json"), {}
+    key, items = read_json(study.folder / "key.json", ["systems"]), {}
     ids = key.get("ids") or [f"page-{number}" for number in range(1, len(study.pages) + 1)]
     for dialogue, page in zip(ids, study.pages, strict=True):
         for code, summary in page["summaries"].items():
@@ -56,9 +56,7 @@ def export_labels(study: RatingStudy, path: Path, source: dict[str, Any] | None 
 
 
 def read_labels(path: Path) -> Labels:
-    if not (labels := read_json(path)).keys() >= {"items", "raters"}:
-        raise CorefsumError(f"{path}: not a rating study's labels")
-    return labels
+    return read_json(path, ["items", "raters"])
 
 
 class Finished:

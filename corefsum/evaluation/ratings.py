@@ -40,7 +40,7 @@ class RatingStudy:
         if not (folder / "items.json").is_file():
             raise CorefsumError(f"{folder}: not a rating study; it has no items.json")
         self.folder, self.returned = folder, folder / "returned"
-        self.pages: list[dict[str, Any]] = read_json(folder / "items.json")["pages"]
+        self.pages: list[dict[str, Any]] = read_json(folder / "items.json", ["pages"])["pages"]
         self.codes = {code for page in self.pages for code in page["summaries"]}
         self.lock = FileLock(folder / "answers.lock")
 
@@ -77,13 +77,19 @@ class RatingStudy:
         return cls(folder)
 
     def rater(self, name: str) -> Rater:
-        path = self._answers_file(name)
-        return Rater(**read_json(path)) if path.exists() else Rater(" ".join(name.split()))
+        """A file counts even if it was renamed on its way here."""
+        if (path := self._answers_file(name)).exists():
+            return _read_rater(path)
+        renamed = (r for r in self._stored() if plain_name(r.rater) == plain_name(name))
+        return next(renamed, Rater(" ".join(name.split())))
 
     def raters(self) -> list[Rater]:
-        """A copy of an answers file is no second rater."""
-        names = [read_json(path)["rater"] for path in sorted(self.folder.glob("answers-*.json"))]
-        return [self.rater(name) for name in {plain_name(name): name for name in names}.values()]
+        """One for each name, so that a copy of an answers file is no second rater."""
+        names = {plain_name(rater.rater) for rater in self._stored()}
+        return [self.rater(name) for name in sorted(names)]
+
+    def _stored(self) -> list[Rater]:
+        return [_read_rater(path) for path in sorted(self.folder.glob("answers-*.json"))]
 
     def answers(self, rater: str) -> dict[str, Answer]:
         """A sheet counts while it is in `returned`, and answers in the form correct it."""
@@ -129,6 +135,10 @@ class RatingStudy:
         from corefsum.evaluation.rating_analysis import analyse_labels, labels_of
 
         return analyse_labels(labels_of(self), kind)
+
+
+def _read_rater(path: Path) -> Rater:
+    return Rater(**read_json(path, ["rater", "answers"]))
 
 
 def plain_name(rater: str) -> str:
