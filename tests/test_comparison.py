@@ -64,6 +64,13 @@ def test_pairing_by_position_is_announced_when_one_file_has_ids(tmp_path, capsys
     assert not capsys.readouterr().err
 
 
+@pytest.mark.parametrize("written", [rows(c="C", a="A"), "A\nC\n"])
+def test_an_empty_dialogue_needs_no_prediction(tmp_path, capsys, written):
+    corpus = saved(tmp_path / "c.csv", "id,dialogue,summary\na,X: hi,a\nb, ,b\nc,Y: yo,c\n")
+    assert paired_summaries(saved(tmp_path / "p", written), corpus) == (["A", "C"], ["a", "c"])
+    assert "Scoring 2 of the 3" in capsys.readouterr().err
+
+
 @given(
     st.lists(st.sampled_from(["", "x", "y z"]), min_size=1, max_size=5).filter(any),
     st.sampled_from(["\n", "\r\n"]),
@@ -79,7 +86,7 @@ def test_lines_read_back_whichever_are_empty(tmp_path_factory, written, ending, 
 
 @pytest.mark.parametrize("part", ["", "run.json", "predictions.jsonl"])
 def test_a_record_is_scored_on_its_own_dialogues(tmp_path, small_samsum, capsys, part):
-    write_record(tmp_path / "run", {}, rows(c="C", a=""))
+    write_record(tmp_path / "run", {"model": "any"}, rows(c="C", a=""))
     expected = (["", "C"], ["about a", "about c"])
     whole = saved(tmp_path / "all.jsonl", rows(a="about a", b="about b", c="about c"))
     for references in ("samsum", whole):
@@ -88,7 +95,7 @@ def test_a_record_is_scored_on_its_own_dialogues(tmp_path, small_samsum, capsys,
 
 
 def test_a_record_of_a_file_without_ids_names_its_rows(tmp_path):
-    write_record(tmp_path, {}, rows(**{"3": "C", "1": "A"}))
+    write_record(tmp_path, {"model": "any"}, rows(**{"3": "C", "1": "A"}))
     theirs = saved(tmp_path / "r.txt", "a\nb\nc")
     assert paired_summaries(tmp_path, theirs) == (["A", "C"], ["a", "c"])
 

@@ -1,20 +1,21 @@
 """Summaries from users' files."""
 
-import re
 import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
+from corefsum.data.chats import DIALOGUE_COLUMNS
+from corefsum.data.files import source_name
 from corefsum.data.rows import (
     ID_COLUMNS,
     SUMMARY_COLUMNS,
-    Row,
-    parse_rows,
-    read_text,
+    id_of,
+    read_rows,
+    references_of,
     rows_by_id,
-    source_name,
     summary_of,
 )
+from corefsum.data.tables import Row
 
 
 class Summaries(NamedTuple):
@@ -22,6 +23,7 @@ class Summaries(NamedTuple):
     ids: list[str] | None  # None if the file gives none
     texts: list[list[str]]  # for each dialogue
     blank_lines: int = 0  # at the file's end, where each may be an empty summary or nothing
+    empty_dialogues: frozenset[int] = frozenset()  # their places; `summarize` leaves them out
 
 
 def read_summaries(path: str | Path, several: bool = False) -> Summaries:
@@ -29,28 +31,25 @@ def read_summaries(path: str | Path, several: bool = False) -> Summaries:
 
     With `several`, a dialogue's summaries may fill numbered columns, a list, or rows with one id.
     """
-    text, source = read_text(path), source_name(path)
-    rows = parse_rows(text, path, SUMMARY_COLUMNS)
-    if rows is None:
-        lines = [unicodedata.normalize("NFC", line.strip()) for line in text.rstrip().split("\n")]
-        blank_lines = len(text.removesuffix("\n").split("\n")) - len(lines)
-        return Summaries(source, None, [[line] for line in lines], blank_lines)
+    rows, source = read_rows(path, SUMMARY_COLUMNS), source_name(path)
+    if isinstance(rows, str):
+        return _lines(rows, source)
     first_rows: list[Row] = []
     texts: dict[str | int, list[str]] = {}
     for number, row in enumerate(rows):
-        key = next(iter(rows_by_id([row], None))) if several and _has_id(row) else number
+        key = (several and id_of(row, ID_COLUMNS)) or number
         if key not in texts:
             first_rows.append(row)
-        texts.setdefault(key, []).extend(references_of(row) if several else [summary_of(row, None)])
-    ids = list(rows_by_id(first_rows, None)) if any(map(_has_id, rows)) else None
-    return Summaries(source, ids, list(texts.values()))
+        given = references_of(row, None) if several else [summary_of(row, None)]
+        texts.setdefault(key, []).extend(given)
+    has_ids = any(id_of(row, ID_COLUMNS) for row in rows)
+    ids = list(rows_by_id(first_rows, None)) if has_ids else None
+    dialogues = (str(row.get(DIALOGUE_COLUMNS)).strip() for row in first_rows)
+    empty = frozenset(place for place, text in enumerate(dialogues) if text in ("", "[]"))
+    return Summaries(source, ids, list(texts.values()), empty_dialogues=empty)
 
 
-def _has_id(row: Row) -> bool:
-    return (given := row.get(ID_COLUMNS)) is not None and bool(str(given).strip())
-
-
-def references_of(row: Row) -> list[str]:
-    cells = [cell for name, cell in row.cells.items() if re.fullmatch(r"summary\d*", name)]
-    each = [one for cell in cells for one in (cell if isinstance(cell, list) else [cell])]
-    return [text for one in each if (text := summary_of(Row(row.place, {"summary": one}), None))]
+def _lines(text: str, source: str) -> Summaries:
+    lines = [unicodedata.normalize("NFC", line.strip()) for line in text.rstrip().split("\n")]
+    blank_lines = len(text.removesuffix("\n").split("\n")) - len(lines)
+    return Summaries(source, None, [[line] for line in lines], blank_lines)

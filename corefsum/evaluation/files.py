@@ -82,7 +82,8 @@ def _by_id(ours: Summaries, theirs: Summaries, may_be_part: bool) -> dict[int, s
         return _by_position(ours, theirs)
     if unknown := [name for name in written if name not in place_of]:
         raise CorefsumError(f"{ours.source}: the id {unknown[0]!r} is not in {theirs.source}")
-    if len(written) < len(ids) and not may_be_part:
+    missing = {*place_of.values()} - {place_of[name] for name in written}
+    if missing - theirs.empty_dialogues and not may_be_part:
         raise _unequal(ours, theirs)
     if theirs.ids is None:
         notice(f"{theirs.source} has no ids, so the ids in {ours.source} are taken as positions")
@@ -90,7 +91,10 @@ def _by_id(ours: Summaries, theirs: Summaries, may_be_part: bool) -> dict[int, s
 
 
 def _by_position(ours: Summaries, theirs: Summaries) -> dict[int, str]:
-    empty = len(theirs.texts) - len(ours.texts)
+    places = list(range(len(theirs.texts)))
+    if len(ours.texts) + ours.blank_lines < len(places):
+        places = [place for place in places if place not in theirs.empty_dialogues]
+    empty = len(places) - len(ours.texts)
     if not 0 <= empty <= ours.blank_lines:
         raise _unequal(ours, theirs)
     if ours.ids or theirs.ids:
@@ -98,7 +102,7 @@ def _by_position(ours: Summaries, theirs: Summaries) -> dict[int, str]:
         notice(f"{bare.source} has no ids, so it is paired with {named.source} by position")
     if empty:
         notice(f"{ours.source}: took the last {empty} blank line(s) as empty summaries")
-    return dict(enumerate([*map("".join, ours.texts), *[""] * empty]))
+    return dict(zip(places, [*map("".join, ours.texts), *[""] * empty], strict=True))
 
 
 def _unequal(ours: Summaries, theirs: Summaries) -> CorefsumError:

@@ -157,7 +157,7 @@ def _shuffled(
     shuffler: random.Random,
 ) -> tuple[list[dict[str, Any]], dict[str, Any]]:
     """The pages and their key. Summaries that read the same are one item."""
-    pages, writers_of, wrong_person = [], {}, {}
+    pages, writers_of, wrong_person = [], dict[str, list[str]](), dict[str, bool]()
     for number, dialogue in enumerate(dialogues, 1):
         theirs = {_as_read(text): wrong for text, wrong in labelled.get(dialogue.id, {}).items()}
         mixed_in = shuffler.sample(sorted(theirs), min(FACEVAL_PER_PAGE, len(theirs)))
