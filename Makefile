@@ -8,19 +8,27 @@ else
   READY := .venv/ready
 endif
 CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda || true)
+TORCH_INDEX ?=
 TESTS ?= not slow
 
 PIPELINE = $(BIN)/python -m tools.pipeline
 OPTIONS = --profile "$(PROFILE)" --set "$(SET)" --backbone "$(BACKBONE)" --seeds "$(SEEDS)" --keep "$(KEEP)"
 
-.PHONY: help setup demo reproduce controls figures notebooks test bench lab resolver name-formats allennlp
+.PHONY: help setup demo reproduce controls figures notebooks test bench lab site validate summarizer
+.PHONY: resolver name-formats allennlp
 
 help:
 	@sed -n 's/^\([a-z -]*\):.*## /\1: /p' Makefile
 
+# A .venv that never became ready is cleared. Where venv lacks ensurepip, the outer pip fills it.
 .venv/ready: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -c constraints.txt torch==2.13.0 -e ".[notebooks,dev]"
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else \
+	  "%s is older than Python 3.11; name another, as in PYTHON=python3.12" % sys.executable)'
+	test -e $@ || $(PYTHON) -m venv --clear --without-pip .venv
+	test -e $(BIN)/pip || $(BIN)/python -m ensurepip --default-pip >/dev/null 2>&1 \
+	  || $(PYTHON) -m pip --python $(BIN)/python install --quiet pip
+	$(if $(TORCH_INDEX),$(BIN)/pip install --quiet --index-url "$(TORCH_INDEX)" torch==2.13.0)
+	$(BIN)/pip install --quiet -c constraints.txt torch==2.13.0 -e ".[notebooks,site,dev]"
 	$(BIN)/pip install --quiet -c constraints.txt --only-binary dgl dgl \
 	  || echo "DGL has no wheel for this platform. Only one comparison in notebook 03 needs it."
 	touch $@
@@ -48,8 +56,18 @@ test: $(READY) ## lint, types, tests, and every notebook on a tiny backbone
 bench: $(READY) ## the speed comparison, into results/bench.json
 	$(BIN)/python -m tools.bench $(SET)
 
-lab: $(READY) ## JupyterLab
-	$(BIN)/python -m jupyterlab notebooks
+lab: $(READY) ## JupyterLab, at the course's first page
+	$(BIN)/python -m jupyterlab --LabApp.default_url=/lab/tree/notebooks/00_start.ipynb
+
+site: $(READY) ## the notebooks, results and docs as a static site, in build/site
+	$(BIN)/python -m tools.site
+
+validate: $(READY) ## score VARIANTS under DECODINGS on validation data; takes PROFILE and SET
+	$(BIN)/python -m tools.validate --profile "$(PROFILE)" --set "$(SET)" \
+	  --variants "$(VARIANTS)" --decodings "$(DECODINGS)"
+
+summarizer: $(READY) ## retrain the shipped summarizer
+	$(BIN)/python -m tools.summarizer
 
 resolver: $(READY) ## retrain the default resolver's weights
 	$(BIN)/python -m tools.train_resolver

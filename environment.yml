@@ -15,4 +15,4 @@ dependencies:
       - seaborn
       - rouge-score
       - dgl; platform_machine == "x86_64" and sys_platform == "linux"
-      - -e .[notebooks,dev]
+      - -e .[notebooks,site,dev]

@@ -2,15 +2,22 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
 from pathlib import Path
-from typing import overload
+from typing import Any, overload
 
 from corefsum.coref.clusters import Clusters
-from corefsum.coref.colours import as_html, as_terminal, people_in
+from corefsum.coref.colours import as_html, as_terminal
+from corefsum.coref.people import people_in, strangers_in
 from corefsum.coref.repair import STEPS
 from corefsum.coref.resolvers import resolve_all
 from corefsum.data.dialogue import Dialogue
-from corefsum.data.reading import as_dialogue
+from corefsum.data.reading import as_dialogue, read_dialogues
+from corefsum.errors import CorefsumError
+
+Chat = str | Path | Dialogue  # a string is the chat's text, and a Path is its file
+Model = str | Path | None
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,17 +40,41 @@ class Summary:
 
     dialogue: Dialogue
     parts: tuple[str, ...]
-    clusters: Clusters
+    clusters: Clusters  # those that the model read
+    resolver: str | None = None  # for the colours, when the model read none
 
     @property
     def text(self) -> str:
         return " ".join(self.parts)
 
+    @property
+    def unknown_names(self) -> list[str]:
+        """Names that are in the summary and not in the chat."""
+        text = self.text
+        return [*dict.fromkeys(text[a:b] for a, b in strangers_in(text, self.dialogue))]
+
+    @cached_property
+    def _shown_clusters(self) -> Clusters:
+        return resolve(self.dialogue, self.resolver).clusters if self.resolver else self.clusters
+
+    def _people(self) -> Clusters:
+        return people_in(self.text, self.dialogue, self._shown_clusters)
+
+    def _warning(self) -> str:
+        return f"Not in the chat: {', '.join(names)}" if (names := self.unknown_names) else ""
+
+    def explained(self, in_colour: bool = False) -> str:
+        """The chat and its summary, with each person marked alike in both."""
+        chat = as_terminal(self.dialogue.text, self._shown_clusters, in_colour)
+        summary = as_terminal(self.text, self._people(), in_colour)
+        return f"{chat}\n\n{summary}\n{self._warning()}".rstrip()
+
     def __repr__(self) -> str:
         return self.text
 
     def _repr_html_(self) -> str:
-        return as_html(self.text, people_in(self.text, self.dialogue, self.clusters))
+        flag = as_html(f"⚠ {warning}", []) if (warning := self._warning()) else ""
+        return as_html(self.text, self._people()) + flag
 
 
 class Summaries(list[Summary]):
@@ -51,28 +82,47 @@ class Summaries(list[Summary]):
         return f"<ol>{''.join(f'<li>{summary._repr_html_()}</li>' for summary in self)}</ol>"
 
 
-def resolve(
-    chat: str | Dialogue, resolver: str = "default", *, repair: Iterable[str] = STEPS
-) -> Resolution:
+def resolve(chat: Chat, resolver: str = "default", *, repair: Iterable[str] = STEPS) -> Resolution:
     """Find who and what each word means. `repair` names the steps of §3 to apply."""
-    dialogue = as_dialogue(chat)
-    return Resolution(dialogue, resolve_all([dialogue], resolver, tuple(repair)).clusters[0])
+    dialogue = _one_dialogue(chat)
+    return Resolution(dialogue, resolve_all([dialogue], resolver, repair).clusters[0])
 
 
 @overload
-def summarize(chats: str | Dialogue, model: str | Path) -> Summary: ...  # type: ignore[overload-overlap]
+def summarize(chats: Chat, model: Model = None, **options: Any) -> Summary: ...  # type: ignore[overload-overlap]
 @overload
-def summarize(chats: Sequence[str | Dialogue], model: str | Path) -> list[Summary]: ...
+def summarize(chats: Sequence[Chat], model: Model = None, **options: Any) -> list[Summary]: ...
 def summarize(
-    chats: str | Dialogue | Sequence[str | Dialogue], model: str | Path
+    chats: Chat | Sequence[Chat], model: Model = None, **options: Any
 ) -> Summary | list[Summary]:
-    """Summarize one chat, or a list of them, with the checkpoint in the folder `model`."""
-    if isinstance(chats, str | Dialogue):
-        return summarize([chats], model)[0]
-    return Summaries(each_summary([as_dialogue(chat) for chat in chats], Path(model)))
+    """Summarize one chat, or a list of them.
+
+    `model` is a checkpoint, any sequence-to-sequence folder or Hub id, or by default the shipped
+    summarizer. The options are `variant`, to allow your own code, and settings such as `beams=4`.
+    """
+    if isinstance(chats, str | PathLike | Dialogue):
+        return summarize([chats], model, **options)[0]
+    dialogues, variant = [_one_dialogue(chat) for chat in chats], options.pop("variant", None)
+    return Summaries(each_summary(dialogues, model, variant, options))
 
 
-def each_summary(dialogues: Sequence[Dialogue], folder: Path) -> Iterator[Summary]:
+def each_summary(
+    dialogues: Sequence[Dialogue], model: Model, variant: str | None, overrides: Any
+) -> Iterator[Summary]:
     from corefsum.model.inference import summarize_in_parts  # torch takes seconds to import
+    from corefsum.model.loading import load_model
 
-    return (Summary(*result) for result in summarize_in_parts(dialogues, folder))
+    loaded = load_model(model, variant, overrides)
+    for dialogue, parts, clusters in summarize_in_parts(dialogues, loaded):
+        lacks_colours = len(parts) == 1 and not loaded.fusion.uses_links
+        resolver = loaded.recipe.any_chat_resolver if lacks_colours else None
+        yield Summary(dialogue, parts, clusters, resolver)
+
+
+def _one_dialogue(chat: Chat) -> Dialogue:
+    if not isinstance(chat, PathLike):
+        return as_dialogue(chat)
+    dialogues = read_dialogues(chat)
+    if len(dialogues) != 1:
+        raise CorefsumError(f"{chat} holds {len(dialogues)} dialogues; use read_dialogues on it")
+    return dialogues[0]

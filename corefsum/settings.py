@@ -86,6 +86,7 @@ DECODING = {
     "max_tokens",
     "no_repeat_ngram",
 }
+READING = DECODING | {"resolver", "source_tokens"}  # what a trained model may be given anew
 # These decide how the work is cut up or filed, not what is computed.
 OPERATIONAL = {"name", "batch_tokens", "generation_batch", "save_seconds"}
 TRAINING = set(Settings.model_fields) - DATA - DECODING - OPERATIONAL

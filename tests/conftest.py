@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -99,3 +100,39 @@ def as_text(settings):
 def corefsum(*arguments, **options):
     command = [sys.executable, "-m", "corefsum", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, **options)
+
+
+def tiny_study(backbone, keep=False, **changes):
+    from corefsum.training.study import Study
+
+    return Study("demo", tiny_settings(backbone, **{"train_size": 16, **changes}), keep)
+
+
+@pytest.fixture
+def trainings(monkeypatch):
+    from corefsum.training.trainer import Trainer
+
+    calls, fit = [], Trainer.fit
+    monkeypatch.setattr(Trainer, "fit", lambda *args: calls.append(1) or fit(*args))
+    return calls
+
+
+@pytest.fixture
+def command(monkeypatch, capsys, tmp_path):
+    """The command, in this process. It returns standard output, and keeps standard error."""
+    from corefsum import cli
+
+    def call(*arguments):
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setattr(sys, "argv", ["corefsum", *map(str, arguments)])
+        capsys.readouterr()
+        cli.main()
+        printed, call.notices = capsys.readouterr()
+        return printed
+
+    return call
+
+
+def write_rows(path, rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path

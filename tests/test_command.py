@@ -6,11 +6,11 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import REPOSITORY, as_text, corefsum, tiny_settings
+from conftest import REPOSITORY, as_text, corefsum, tiny_settings, write_rows
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from corefsum import Dialogue, Turn, cli, summarize
+from corefsum import Dialogue, Turn, summarize
 from corefsum.data.corpora import bundled
 from corefsum.model.checkpoint import save_checkpoint
 from corefsum.model.inference import fitting_parts
@@ -18,22 +18,6 @@ from corefsum.settings import profile_settings
 from corefsum.training.building import build_model
 
 CHAT = "Ann: I  called you.\nBob: I know, Ann."
-
-
-@pytest.fixture
-def command(monkeypatch, capsys, tmp_path):
-    def call(*arguments):
-        monkeypatch.chdir(tmp_path)
-        monkeypatch.setattr(sys, "argv", ["corefsum", *map(str, arguments)])
-        cli.main()
-        return capsys.readouterr().out
-
-    return call
-
-
-def write_rows(path, rows):
-    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
-    return path
 
 
 def test_output_is_utf8_whatever_the_locale():
@@ -59,8 +43,9 @@ def test_terminal_codes_in_a_chat_stay_text():
     [
         (["resolve", "missing.txt"], "missing.txt: No such file"),
         (["resolve", "-", "--resolver", "x"], "invalid choice"),
-        (["summarize", "-", "--model", "nowhere"], "corefsum train --variant"),
+        (["summarize", "-", "--model", "no/such/folder"], "corefsum train --variant"),
         (["train", "--variant", "base", "--profile", "x"], "Unknown profile"),
+        (["train", "--variant", "base", "--profile", "demo", "--seed", "9" * 23], "64 bits"),
     ],
 )
 def test_mistakes_exit_with_one_line(arguments, message):

@@ -6,7 +6,7 @@ import pytest
 import torch
 from conftest import REPOSITORY, needs_data, tiny_settings
 
-from corefsum import CorefsumError, resolve
+from corefsum import CorefsumError, Dialogue, resolve
 from corefsum.coref.rules import resolve_by_rules
 from corefsum.data import backbone
 from corefsum.data.backbone import load_bart
@@ -146,6 +146,73 @@ def test_each_variant_overfits_and_survives_saving(tiny_without_dropout, tmp_pat
     reloaded = load_checkpoint(tmp_path / "model").to(model.bart.device)
     assert reloaded.generate(examples) == model.generate(examples)
     assert torch.equal(reloaded(examples), model(examples))
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+def test_adapters_train_alone_and_are_all_that_is_saved(tiny, tmp_path, name):
+    model, examples, settings = build(tiny, name, lora_rank=2, learning_rate=1e-2)
+    before = {key: weight.detach().clone() for key, weight in model.bart.named_parameters()}
+    untrained, trainer = model(examples), Trainer(model, settings, 1)
+    for step in range(2):
+        trainer.step(examples, step, 2)
+    moved = {key for key, w in model.bart.named_parameters() if not w.cpu().equal(before[key])}
+    assert {key for key in before if "lora_B" in key} <= moved
+    assert all("lora_" in key for key in moved)
+    save_checkpoint(model, folder := tmp_path / "model")
+    assert {path.stem for path in folder.iterdir()} == {
+        "adapter_config",
+        "adapter_model",
+        "corefsum",
+        "fusion",
+    }
+    reloaded = load_checkpoint(folder).to(model.bart.device)
+    torch.testing.assert_close(reloaded(examples), model.eval()(examples), rtol=1e-4, atol=1e-2)
+    assert not torch.allclose(reloaded(examples).cpu(), untrained, rtol=1e-3)
+
+
+def test_peft_alone_reads_our_adapters(tiny, tmp_path):
+    from peft import PeftModel
+
+    model, examples, settings = build(tiny, "base", lora_rank=2, learning_rate=1e-2)
+    Trainer(model, settings, 1).step(examples, 0, 1)
+    save_checkpoint(model, tmp_path / "model")
+    theirs = PeftModel.from_pretrained(load_bart(tiny), tmp_path / "model")
+    output = theirs(input_ids=torch.tensor([examples[0].ids]), labels=torch.tensor([[0, 7, 8, 9]]))
+    torch.testing.assert_close(output.logits, logits(model.eval().cpu(), examples[:1]))
+
+
+@pytest.mark.parametrize("first_token_loss", [True, False])
+def test_likelihood_by_hand_and_apart_from_the_training_loss(tiny, first_token_loss):
+    model, (example, *_), _ = build(tiny, "base", first_token_loss=first_token_loss)
+    log_p = model.logits(model.encode([example]), torch.tensor([example.labels]))[0].log_softmax(-1)
+    counted = slice(0 if first_token_loss else 1, None)
+    true = -log_p[range(len(log_p)), example.labels][counted]
+    assert model.count_targets([example]) == len(true)
+    torch.testing.assert_close(model.negative_log_likelihood([example])[0], true.sum())
+    smoothed = 0.9 * true.sum() - 0.1 * log_p[counted].mean(dim=-1).sum()
+    torch.testing.assert_close(model.training_loss([example], 0.1)[0], smoothed)
+
+
+def test_margin_adds_what_the_exchanged_summary_lacks_of_its_lead(tiny):
+    model, _, _ = build(tiny, "named-margin")
+    turns = as_dialogue("Ann: I pay.\nBob: Good.").turns
+    summaries = "Ann pays Bob.", "Bob pays Ann.", "Ann pays."
+    examples = [model.example(Dialogue("1", turns, summary), []) for summary in summaries]
+    a, b, alone = model.negative_log_likelihood(examples).tolist()
+    expected = [a + max(5 - (b - a), 0), b + max(5 - (a - b), 0), alone]
+    assert model.training_loss(examples, 0).tolist() == pytest.approx(expected, abs=1e-3)
+
+
+def test_each_turn_names_its_addressee(tiny):
+    chat = resolve("Ann: Hi\nAnn: Tea?\nBob: I do\nCy: No", "rules")
+    text, _ = build(tiny, "named-addressed")[0].fusion.rewrite(chat.dialogue, chat.clusters)
+    assert text == "Ann to Bob: Hi\nAnn to Bob: Tea?\nBob to Ann: I Bob do\nCy to Bob: No"
+
+
+def test_length_penalty_and_early_stopping_reach_the_search(tiny):
+    options = {"length_penalty": 2.5, "early_stopping": "never"}
+    config = build(tiny, "base", **options)[0].bart.generation_config
+    assert {name: getattr(config, name) for name in options} == options
 
 
 def test_damaged_checkpoint_is_named(tiny, tmp_path):

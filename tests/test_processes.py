@@ -15,7 +15,7 @@ from corefsum.evaluation.records import read_record
 from corefsum.evaluation.run import run
 from corefsum.training.study import Study
 
-# The command, with SIGKILL sent at the nth call of a function; a save is first cut in half.
+# The command, with a signal sent at the nth call of a function; a save is first cut in half.
 KILLER = """
 import os, pkgutil, signal, sys
 from corefsum.cli import main
@@ -27,7 +27,7 @@ def fatal(*args, **options):
     if (calls := calls - 1) == 0:
         if name == "save_file":
             os.truncate(args[1], os.path.getsize(args[1]) // 2)
-        os.kill(os.getpid(), signal.SIGKILL)
+        os.kill(os.getpid(), int(os.environ.get("SIGNAL", signal.SIGKILL)))
     return result
 setattr(owner, name, fatal)
 del sys.argv[1:4]
@@ -76,6 +76,16 @@ def test_killed_run_ends_as_an_unbroken_one(tiny, tmp_path, monkeypatch):
     assert resumed.predictions == unbroken.predictions
     assert resumed.run["history"]["loss"] == unbroken.run["history"]["loss"]
     torch.testing.assert_close(resumed_weights, weights, rtol=0, atol=0)
+
+
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, -15)])
+def test_a_request_to_stop_saves_first(tiny, capsys, number, status):
+    settings, environment = tiny_settings(tiny), os.environ | {"SIGNAL": str(int(number))}
+    command = [sys.executable, "-c", KILLER, "corefsum.training.trainer:Trainer", "step", "2"]
+    stopped = subprocess.run([*command, *arguments(settings)], capture_output=True, env=environment)
+    assert stopped.returncode == status and b"Traceback" not in stopped.stderr
+    run(Study("demo", settings), "gnn")
+    assert "Resuming at step 2 of 6" in capsys.readouterr().err
 
 
 def test_two_processes_train_and_test_as_one(tiny_without_dropout, tmp_path, monkeypatch):

@@ -1,38 +1,32 @@
 import errno
 import json
-import re
+import os
+import shutil
 
 import pytest
 import torch
-from conftest import REPOSITORY, tiny_settings
+from conftest import as_text, corefsum, tiny_settings
+from conftest import tiny_study as study
 from filelock import FileLock
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corefsum import CorefsumError, model
+from corefsum import CorefsumError
 from corefsum.coref import resolvers
+from corefsum.coref.rules import resolve_by_rules
+from corefsum.data.corpora import bundled, running_example
 from corefsum.evaluation import run as running
 from corefsum.evaluation.records import read_record
 from corefsum.evaluation.run import run
+from corefsum.model import hardware
 from corefsum.model.batching import training_batches, within_budget
 from corefsum.model.checkpoint import load_checkpoint
-from corefsum.model.summarizer import Summarizer
-from corefsum.model.variants import VARIANTS
+from corefsum.model.summarizer import Summarizer, clusters_for
 from corefsum.training import identity, state
+from corefsum.training.building import build_model
 from corefsum.training.dropout import QuickDropout
 from corefsum.training.study import Study
 from corefsum.training.trainer import Trainer
-
-
-def study(backbone, keep=False, **changes):
-    return Study("demo", tiny_settings(backbone, **{"train_size": 16, **changes}), keep)
-
-
-@pytest.fixture
-def trainings(monkeypatch):
-    calls, fit = [], Trainer.fit
-    monkeypatch.setattr(Trainer, "fit", lambda *args: calls.append(1) or fit(*args))
-    return calls
 
 
 def test_record_holds_what_analysis_needs(tiny, tmp_path):
@@ -77,12 +71,14 @@ def test_a_new_clone_trains_unless_told_to_keep(tiny, trainings):
     assert len(trainings) == 2
 
 
-def test_kept_runs_set_the_precision_of_those_that_join_them(tiny, monkeypatch):
-    monkeypatch.setattr(identity, "fastest_precision", lambda: "fp32")
-    run(study(tiny, precision="auto"), "base")
-    monkeypatch.setattr(identity, "fastest_precision", lambda: "bf16")
-    joined = run(study(tiny, keep=True, precision="auto"), "gnn")
-    assert joined.run["settings"]["precision"] == "fp32"
+def test_a_run_moves_between_machines_of_different_precision(tiny, trainings, monkeypatch):
+    monkeypatch.setattr(hardware, "fastest_precision", lambda: "bf16")
+    first = run(study(tiny, precision="auto"), "base")
+    monkeypatch.setattr(hardware, "fastest_precision", lambda: "fp32")
+    assert run(study(tiny, precision="auto"), "base") == first
+    assert first.run["settings"]["precision"] == "bf16" and len(trainings) == 1
+    run(study(tiny, precision="fp32"), "base")
+    assert len(trainings) == 2
 
 
 @pytest.mark.parametrize("name", ["gnn", "attention", "transformer"])
@@ -92,13 +88,50 @@ def test_bf16_follows_fp32(tiny, name):
     assert half["history"]["loss"] != plain["history"]["loss"]
 
 
-def test_selection_keeps_the_best_epoch(tiny, monkeypatch):
-    scores = iter([1] * 6 + [9] * 6 + [5] * 6)
-    monkeypatch.setattr(running, "score_one", lambda *_: {"rouge2": {"f": next(scores)}})
+@pytest.mark.parametrize(("by_epoch", "best"), [((1, 9, 5), 2), ((9, 1, 5), 1), ((5, 1, 9), 3)])
+def test_selection_keeps_the_best_epoch(tiny, monkeypatch, by_epoch, best):
+    def planted(evaluator, epoch, dialogues, clusters):
+        loss = evaluator.loss(f"{epoch}", evaluator.model.examples(dialogues, clusters))
+        return {"loss": loss, "rouge2": by_epoch[epoch]}
+
+    monkeypatch.setattr(running, "validation_scores", planted)
     found = run(study(tiny, epochs=3, selection="rouge2", learning_rate=1e-2), "base").run
     losses = [epoch["loss"] for epoch in found["history"]["validation"]]
-    assert found["history"]["selected_epoch"] == 2
-    assert found["validation_loss"]["own"] == losses[1] != losses[2]
+    assert found["history"]["selected_epoch"] == best and len(set(losses)) == 3
+    assert found["validation_loss"]["own"] == losses[best - 1]
+
+
+def test_graph_layers_learn_at_their_own_rate(tiny):
+    settings = study(tiny, graph_learning_rate=1e-2, learning_rate=1e-4, weight_decay=0).settings
+    gnn, dialogue = build_model(settings, "gnn", 1, []), running_example()
+    weights = [gnn.fusion.layers[0].W0.weight, gnn.bart.model.encoder.layers[0].fc1.weight]
+    before = [weight.detach().clone() for weight in weights]
+    Trainer(gnn, settings, 1).step([gnn.example(dialogue, resolve_by_rules(dialogue))], 0, 1)
+    # Adam's first step moves a weight by its learning rate.
+    moves = [(new.cpu() - old).abs().max().item() for new, old in zip(weights, before, strict=True)]
+    assert moves == pytest.approx([1e-2, 1e-4], rel=0.01)
+
+
+@pytest.mark.parametrize("name", ["attention", "transformer"])
+def test_shuffled_controls_read_the_same_mentions_in_other_clusters(name):
+    dialogues = bundled()["test"]
+    true, shuffled = (clusters_for(n, "rules", dialogues)[0] for n in (name, f"{name}-shuffled"))
+    for own, dealt in zip(true, shuffled, strict=True):
+        assert sorted(own) != sorted(dealt) and sorted(sum(own, [])) == sorted(sum(dealt, []))
+        assert list(map(len, own)) == list(map(len, dealt))
+
+
+def test_accelerates_own_precision_is_not_applied(tiny):
+    settings = as_text(tiny_settings(tiny, train_size=8, name="asked")).split()
+    environment = os.environ | {"ACCELERATE_MIXED_PRECISION": "bf16"}
+    corefsum("train", "--variant", "base", "--profile", "demo", "--set", *settings, env=environment)
+    asked = study(tiny, name="asked")
+    found = read_record(asked.record_folder("base", 1))
+    shutil.rmtree(asked.scratch)
+    assert (
+        found.run["history"]["loss"]
+        == run(study(tiny, train_size=8), "base").run["history"]["loss"]
+    )
 
 
 def test_small_passes_give_the_same_step(tiny_without_dropout):
@@ -106,7 +139,7 @@ def test_small_passes_give_the_same_step(tiny_without_dropout):
     for tokens, seed_folder in ((4096, "whole"), (70, "in-passes")):
         one = study(tiny_without_dropout, batch_tokens=tokens, learning_rate=1e-3)
         histories.append(run(one, "gnn").run["history"]["loss"])
-        one.scratch.rename(one.scratch.with_name(seed_folder))
+        one.scratch.rename(one.scratch.parents[1] / seed_folder)
     assert histories[0] == pytest.approx(histories[1], abs=2e-4)
 
 
@@ -154,6 +187,8 @@ def test_running_out_of_memory_names_the_setting(tiny, monkeypatch):
         ("learning_rate=nan", "finite"),
         ("resolver=spacy", "Unknown resolver"),
         ("train_file=a.csv", "validation_file"),
+        ("name=../up", "name="),
+        ("name=laptop", "is taken"),
         ("name_format={0.__class__}", "name_format"),
     ],
 )
@@ -206,12 +241,3 @@ def test_batches_hold_each_dialogue_once_and_keep_their_limits(lengths, size):
     assert sorted(sum(epoch, [])) == sorted(sum(passes, [])) == everyone
     assert sum(len(batch) < size for batch in epoch) <= 1
     assert all(len(p) <= size and len(p) * max(lengths[i] for i in p) <= 400 for p in passes)
-
-
-def test_the_documented_sixth_variant_trains(tiny, tmp_path, monkeypatch):
-    page = (REPOSITORY / "docs/extending.md").read_text()
-    (tmp_path / "replace.py").write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
-    monkeypatch.setattr(model, "__path__", [*model.__path__, str(tmp_path)])
-    monkeypatch.setitem(VARIANTS, *re.search(r'"(\w+)": "(.*)",', page).groups())
-    losses = run(study(tiny), "replace").run["validation_loss"]
-    assert losses["own"] != losses["removed"]

@@ -19,7 +19,7 @@ from corefsum.training.study import Study
 NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
 TARGETS = {
     "demo": range(1, 15),
-    "notebooks": range(1, 15),
+    "notebooks": range(15),
     "reproduce": [*range(1, 13), 14],  # 13 makes no result
     "controls": [12, 14],
     "figures": [14],

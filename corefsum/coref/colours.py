@@ -4,12 +4,9 @@ import html
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import dropwhile
 
-from corefsum.coref import words
 from corefsum.coref.clusters import Clusters, label
-from corefsum.coref.rules import name_of, speaker_words
-from corefsum.data.dialogue import Dialogue
+from corefsum.coref.people import people_in  # noqa: F401
 from corefsum.errors import printable
 
 # Paul Tol's light scheme, made for black text and for colour blindness. Since colours repeat and
@@ -44,23 +41,6 @@ def numbered_like(reference: Clusters, clusters: Clusters) -> Clusters:
         if own in left and not placed[place]:
             placed[place] = left.pop(own)
     return [*placed, *left.values()]
-
-
-def people_in(summary: str, dialogue: Dialogue, clusters: Clusters) -> Clusters:
-    """The names in a summary, in the places that their clusters have in the dialogue's list."""
-    speaker_of = speaker_words(dialogue)
-    names = [name_of(dialogue, cluster, speaker_of) or "" for cluster in clusters]
-    named = set(names)
-    names += [speaker for speaker in dialogue.speakers if speaker not in named]
-    speakers, found = set(dialogue.speakers), []
-    for name in names:
-        if name not in speakers:  # "friend Marcus" is written as "Marcus"
-            name = " ".join(dropwhile(str.islower, name.split()))
-        is_person = name in speakers or (name.istitle() and name.lower() not in words.PRONOUNS)
-        pattern = rf"(?<!\w){re.escape(name)}(?!\w)"
-        matches = re.finditer(pattern, summary) if is_person and name in summary else ()
-        found.append([match.span() for match in matches])
-    return found
 
 
 def escape(text: str) -> str:

@@ -1,6 +1,8 @@
 """Pretrained BART, and the one way in which a dialogue becomes its input."""
 
 from bisect import bisect_right
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,6 +11,7 @@ import pooch
 from safetensors import SafetensorError
 from transformers import AutoConfig, AutoTokenizer, BartForConditionalGeneration
 from transformers.utils import cached_file
+from transformers.utils.logging import set_tqdm_hook
 
 from corefsum.data.device import device_type
 from corefsum.errors import CorefsumError, first_line
@@ -88,6 +91,17 @@ def pretrained(kind: Any, name: str, revision: str | None = None, **options: Any
     """No code that comes with a model is run."""
     revision = revision or REVISIONS.get(name, "main")
     try:
-        return kind.from_pretrained(name, revision=revision, trust_remote_code=False, **options)
+        with without_file_bars():
+            return kind.from_pretrained(name, revision=revision, trust_remote_code=False, **options)
     except (OSError, ValueError, SafetensorError) as error:
         raise CorefsumError(f"Could not load the model {name}: {first_line(error)}") from None
+
+
+@contextmanager
+def without_file_bars() -> Iterator[None]:
+    """Reading or writing weights takes a moment, and needs no bar. Downloads keep theirs."""
+    usual = set_tqdm_hook(lambda bar, args, options: bar(*args, **options | {"disable": True}))
+    try:
+        yield
+    finally:
+        set_tqdm_hook(usual)

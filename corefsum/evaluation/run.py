@@ -137,4 +137,5 @@ def _test(study: Study, identity: Identity, checkpoint: Path) -> None:
         set_aside(study, folder, "results")
         write_record(folder, description, predictions)
         shutil.rmtree(work)
+        notice(f"The model is in {checkpoint}")
     world.wait_for_everyone()

@@ -15,7 +15,7 @@ from corefsum.model.hardware import naming_memory_errors, settled
 from corefsum.model.loading import load_model, locate
 from corefsum.model.summarizer import clusters_for
 from corefsum.model.variants import code_digest
-from corefsum.settings import COLUMNS, DECODING, Overrides, checked, read_overrides
+from corefsum.settings import COLUMNS, DECODING, READING, Overrides, checked, read_overrides
 from corefsum.storage import digest, home
 from corefsum.training.identity import METHOD_VERSION, provenance
 from corefsum.training.keeping import is_finished
@@ -23,7 +23,6 @@ from corefsum.training.processes import first_process_decides, make_accelerator,
 from corefsum.training.splits import cut_to_size, data_digest, with_summaries
 from corefsum.training.study import EVALUATIONS
 
-OF_THE_MODEL = DECODING | {"resolver", "source_tokens"}
 OF_THE_WORK = {"validation_size", "test_size", "precision", "batch_tokens", "generation_batch"}
 
 
@@ -35,9 +34,9 @@ def evaluate(
     variant: str | None = None,
 ) -> Path:
     """Summarize and score a split of SAMSum, or `file`. Returns the record's folder."""
-    given = read_overrides(overrides, OF_THE_MODEL | OF_THE_WORK | COLUMNS)
-    for_model = {key: value for key, value in given.items() if key in OF_THE_MODEL}
-    for_work = {key: value for key, value in given.items() if key not in OF_THE_MODEL}
+    given = read_overrides(overrides, READING | OF_THE_WORK | COLUMNS)
+    for_model = {key: value for key, value in given.items() if key in READING}
+    for_work = {key: value for key, value in given.items() if key not in READING}
     settings, place = checked({"validation_size": None} | for_work), locate(name)
     whole = with_summaries(file, settings) if file else samsum()[split]
     dialogues, world = cut_to_size(whole, split, settings), make_accelerator()

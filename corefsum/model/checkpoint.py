@@ -11,7 +11,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 from transformers import GenerationConfig
 
-from corefsum.data.backbone import backbone_revision, load_bart, read_tokenizer
+from corefsum.data.backbone import backbone_revision, load_bart, read_tokenizer, without_file_bars
 from corefsum.errors import CorefsumError, NewerFormatError, first_line
 from corefsum.model import adapters
 from corefsum.model.recipe import INPUT_FORMAT, Recipe, generation_options
@@ -30,7 +30,7 @@ def save_checkpoint(model: Summarizer, folder: Path, **training: Any) -> None:
     scratch, recipe = folder.with_name(f"{folder.name}.new.partial"), model.recipe
     shutil.rmtree(scratch, ignore_errors=True)
     try:
-        with naming_write_errors(folder):
+        with naming_write_errors(folder), without_file_bars():
             if recipe.lora_rank:
                 origin = recipe.backbone, recipe.backbone_revision
                 adapters.save_adapters(model.bart, scratch, recipe.lora_rank, *origin)

@@ -1,16 +1,14 @@
-"""Summaries of chats of any length, from a checkpoint alone."""
+"""Summaries of chats of any length, from any model."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from pathlib import Path
+from typing import Any
 
 from corefsum.coref.clusters import Clusters
-from corefsum.data.backbone import tokenize
 from corefsum.data.dialogue import Dialogue, Turn
 from corefsum.errors import CorefsumError, notice, progress
 from corefsum.model.batching import within_budget
-from corefsum.model.checkpoint import load_checkpoint
-from corefsum.model.hardware import autocast, device_type, fastest_precision
+from corefsum.model.hardware import autocast, device_type
 from corefsum.model.summarizer import Example, Summarizer, clusters_for
 
 BATCH_SIZE, BATCH_TOKENS = 8, 2048
@@ -18,31 +16,37 @@ DIALOGUES_AT_ONCE = 64  # enough to sort into even batches, few enough to print 
 
 
 def summarize_in_parts(
-    dialogues: Sequence[Dialogue], folder: Path
+    dialogues: Sequence[Dialogue], model: Summarizer
 ) -> Iterator[tuple[Dialogue, tuple[str, ...], Clusters]]:
-    model = load_checkpoint(folder).to(device_type())
+    model = model.to(device_type())
     if model.recipe.resolver == "released" and model.fusion.uses_links:
         notice(
             "This model learned from the authors' links; the default resolver stands in for them"
         )
-    for start in range(0, len(dialogues), DIALOGUES_AT_ONCE):
-        group = dialogues[start : start + DIALOGUES_AT_ONCE]
-        parts = [list(fitting_parts(model, dialogue)) for dialogue in group]
-        for dialogue, own in zip(group, parts, strict=True):
-            if len(own) > 1:
-                notice(f"Dialogue {dialogue.id} is too long to read at once: {len(own)} parts")
-        written = iter(_generate(model, [example for own in parts for _, example, _ in own]))
-        for dialogue, own in zip(group, parts, strict=True):
-            yield dialogue, tuple(islice(written, len(own))), own[0][2] if len(own) == 1 else []
+    characters = sum(len(dialogue.text) for dialogue in dialogues)
+    with progress(None, "summarizing", total=characters, unit="char", unit_scale=True) as bar:
+        for start in range(0, len(dialogues), DIALOGUES_AT_ONCE):
+            group = dialogues[start : start + DIALOGUES_AT_ONCE]
+            parts = [list(fitting_parts(model, dialogue)) for dialogue in group]
+            examples, shares = [], []
+            for dialogue, own in zip(group, parts, strict=True):
+                if len(own) > 1:
+                    notice(f"Dialogue {dialogue.id} is too long to read at once: {len(own)} parts")
+                examples += [example for _, example, _ in own]
+                shares += [len(dialogue.text) // len(own)] * len(own)
+            written = iter(_generate(model, examples, shares, bar))
+            for dialogue, own in zip(group, parts, strict=True):
+                yield dialogue, tuple(islice(written, len(own))), own[0][2] if len(own) == 1 else []
 
 
-def _generate(model: Summarizer, examples: list[Example]) -> list[str]:
+def _generate(model: Summarizer, examples: list[Example], shares: list[int], bar: Any) -> list[str]:
+    """`shares` is how far each example moves the bar."""
     lengths = [len(example.ids) for example in examples]
     written: dict[int, str] = {}
-    batches = within_budget(range(len(examples)), lengths, BATCH_TOKENS, BATCH_SIZE)
-    for batch in progress(batches, "summarizing"):
-        with autocast(fastest_precision()):
+    for batch in within_budget(range(len(examples)), lengths, BATCH_TOKENS, BATCH_SIZE):
+        with autocast("auto"):
             written.update(zip(batch, model.generate([examples[i] for i in batch]), strict=True))
+        bar.update(sum(shares[index] for index in batch))
     return [written[index] for index in range(len(examples))]
 
 
@@ -79,7 +83,7 @@ def _split_turn(model: Summarizer, turn: Turn, budget: int) -> Iterator[tuple[Tu
     """Halve a huge turn, at a space if it has one, until each piece fits."""
     speaker, text = turn
     hopeless = len(text) > 20 * budget  # not tokenizing these keeps the work linear
-    size = budget + 1 if hopeless else len(tokenize(model.tokenizer, f"{speaker}: {text}").ids)
+    size = budget + 1 if hopeless else model.count_tokens(f"{speaker}: {text}")
     if size <= budget:
         yield turn, size
     elif len(text) < 2:

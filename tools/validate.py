@@ -1,0 +1,46 @@
+"""Choose a variant or a decoding on validation data. No model here sees the test split.
+
+Each score's record goes to `results/validation/STUDY/`.
+"""
+
+import argparse
+import shutil
+from statistics import fmean
+
+from corefsum.errors import CorefsumError, exit_on_mistakes
+from corefsum.evaluation.records import read_record
+from corefsum.evaluation.run import train_only
+from corefsum.evaluation.stage import evaluate
+from corefsum.settings import DECODING, read_overrides
+from corefsum.storage import home
+from corefsum.training.study import Study
+
+
+def validate(study: Study, variant: str, decoding: str) -> str:
+    """Train if need be, store the record, and return a line of its scores."""
+    changes = read_overrides(decoding, DECODING)
+    work = study.settings.model_dump(include={"validation_size", "precision"})
+    checkpoint = train_only(study, variant)
+    folder = evaluate(checkpoint, "validation", None, work | changes, variant)
+    name = "-".join([checkpoint.name, *(f"{key}={changes[key]}" for key in sorted(changes))])
+    shutil.copytree(folder, home() / "results/validation" / study.label / name, dirs_exist_ok=True)
+    record = read_record(folder)
+    scores = (f"{record.scores(metric).mean():6.2f}" for metric in ("rouge1", "rouge2", "rougeL"))
+    return f"{' '.join(scores)} {fmean(record.column('words')):6.1f}  {name}"
+
+
+def main(args: argparse.Namespace) -> None:
+    study = Study(args.profile or "laptop", args.set)
+    if study.settings.corpus != "samsum":
+        raise CorefsumError("This reads SAMSum; for your own files use corefsum evaluate --test")
+    print("   R-1    R-2    R-L  Words", flush=True)
+    for variant in args.variants.split() or ["base"]:
+        for decoding in args.decodings.split(","):
+            print(validate(study, variant, decoding), flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    for option in ("profile", "set", "variants", "decodings"):
+        parser.add_argument(f"--{option}", default="")
+    exit_on_mistakes(lambda: main(parser.parse_args()))
