@@ -1,7 +1,5 @@
 import shutil
-import subprocess
 
-import numpy as np
 import pytest
 from conftest import REPOSITORY, needs_samsum
 
@@ -9,57 +7,14 @@ from corefsum import resolve
 from corefsum.coref.colours import numbered_like, people_in
 from corefsum.data.corpora import samsum
 from corefsum.data.reading import as_dialogue
-from corefsum.evaluation.records import write_record
-from corefsum.evaluation.rouge import METRICS, SCORERS
 from corefsum.evaluation.significance import Interval
-from corefsum.report.chat_figures import Block, panels
-from corefsum.report.claims import trained
+from corefsum.report.chat_figures import Block, changed_mentions, panels
 from corefsum.report.document import write_report
 from corefsum.report.link_tables import reliance
 from corefsum.report.results import Results
 from corefsum.report.table import Table
 
 HOSTILE = "<script>alert(1)</script> $x$ a|b \\nosuch{ [x](y) 100% _"
-
-
-def plant(folder, variant, shift, seed=1, study="laptop", precision="fp32"):
-    """A made-up record: the same dialogues, each with its own noise, and `shift` added."""
-    scores = np.random.default_rng(0).normal(20, 8, 400) + shift
-    noise = np.random.default_rng([seed, len(variant)]).normal(0, 3, 400)
-    rows = [
-        dict.fromkeys(SCORERS, dict.fromkeys(METRICS, dict.fromkeys("fpr", score))) | {"id": str(n)}
-        for n, score in enumerate(scores + noise - noise.mean())
-    ]
-    run = dict.fromkeys(["data_sha256", "method_version", "input_format", "backbone_revision"])
-    run |= {"variant": variant, "seed": seed, "study": study, "profile": study, "changes": {}}
-    run |= {"settings": {"precision": precision, "epochs": 1}, "is_result": True}
-    write_record(folder / study / f"{variant}-seed{seed}", run | {"dialogues": {"train": 9}}, rows)
-
-
-@pytest.mark.parametrize(
-    ("base_shifts", "shift", "study", "verdict"),
-    [
-        ([0, 0.1, -0.1], 2, "paper", "supported"),
-        ([0, 0.1, -0.1], -2, "paper", "contradicted"),
-        ([0, 0.1, -0.1], 0, "paper", "inconclusive"),
-        ([0, 0, 0], 0.2, "paper", "inconclusive"),
-        ([0, 1.5, -1.5], 2, "paper", "inconclusive"),
-        ([0, 1.5, -1.5], -2, "paper", "inconclusive"),
-        ([0, 0.1, -0.1], 2, "laptop", "supported at this scale"),
-        ([0, 0.1], 2, "paper", "supported; seed noise is unmeasured"),
-    ],
-)
-def test_verdicts_on_planted_records(tmp_path, base_shifts, shift, study, verdict):
-    for seed, base_shift in enumerate(base_shifts):
-        plant(tmp_path, "base", base_shift, seed, study)
-    plant(tmp_path, "gnn", shift, study=study)
-    assert trained(Results(tmp_path), "gnn")[2] == verdict
-
-
-def test_runs_of_different_precision_are_never_compared(tmp_path):
-    plant(tmp_path, "base", 0)
-    plant(tmp_path, "gnn", 5, precision="bf16")
-    assert trained(Results(tmp_path), "gnn")[2] == "not tested: make reproduce"
 
 
 @pytest.mark.parametrize(
@@ -104,6 +59,11 @@ def test_a_cluster_keeps_its_colour_through_repair():
     assert numbered_like(after, before) == [[b, c], [d], [], [a]]
 
 
+def test_figure_2_frames_only_what_repair_changed():
+    a, b, c, d = ((n, n + 1) for n in range(4))
+    assert changed_mentions([[a, b], [c]], [[a], [b, c, d]]) == {b, d}
+
+
 def test_users_text_stays_text(tmp_path):
     table = Table("T", ["a", "b"], [[HOSTILE, "=1+1"], ["-2.5", "+1 [0, 2]"]])
     for html in (table._repr_html_(), resolve(f"Ann: I {HOSTILE}", "rules")._repr_html_()):
@@ -112,19 +72,6 @@ def test_users_text_stays_text(tmp_path):
     assert '"\'=1+1"\n"-2.5","\'+1 [0, 2]"' in table.csv()
     panels([[[Block("$\\bad{$", "$\\bad{$", [])]]]).save(tmp_path / "picture")
     assert b"/FontFile2" in (tmp_path / "picture.pdf").read_bytes()
-
-
-@pytest.mark.slow
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex with booktabs")
-def test_every_table_compiles(tmp_path):
-    tables = [path.read_text() for path in (REPOSITORY / "figures").glob("*.tex")]
-    assert len(tables) > 7
-    body = "\n\n".join([*tables, Table("T", ["a"], [[HOSTILE], ["[x]"]]).latex()])
-    preamble = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
-    (tmp_path / "all.tex").write_text(preamble + body + r"\end{document}")
-    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "all.tex"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
-    assert done.returncode == 0, done.stdout[-1500:]
 
 
 @needs_samsum

@@ -6,7 +6,9 @@ from corefsum.evaluation.rouge import METRICS
 from corefsum.evaluation.significance import Interval, bootstrap
 from corefsum.report import reported
 from corefsum.report.results import Results
-from corefsum.report.table import Cell, Column, Table
+from corefsum.report.table import Cell, Column, Columns, Table, score_column
+
+EXPLORATORY = "no diagonal"  # the probe's target that was tried after the paper's had failed
 
 
 def repair_gain(results: Results) -> Interval:
@@ -26,9 +28,11 @@ def resolvers(results: Results) -> Table:
         rows.append([stage, *against_links, *against_gold, *found["faults"].values()])
     scores = ["Links: all pairs", "Links: adjacent", "Gold: all pairs", "Gold: he/she"]
     rows.append(["authors' links", *[None] * len(scores), *faults.values()])
+    columns: Columns = ["Resolver", *(score_column(name, ".1f") for name in scores)]
+    columns += [Column(name.capitalize(), best=min) for name in faults]
     return Table(
         "Resolvers, and repair step by step",
-        ["Resolver", *(Column(name, ".1f") for name in scores), *map(str.capitalize, faults)],
+        columns,
         rows,
         "Ours (no profile); the last row is rescored. "
         "'document' is the learned scorer with the speaker rules off, and each + adds a step. "
@@ -40,28 +44,36 @@ def resolvers(results: Results) -> Table:
     )
 
 
+def probe_label(way: str) -> str:
+    return f"{way} (exploratory)" if way == EXPLORATORY else way
+
+
 def probe(results: Results) -> Table:
     found = results.analysis("probe")
-    rows = [
-        [way, "ours", *(f"{np.argmax(heads)} ({max(heads):.1f}%)" for heads in layers)]
-        for way, layers in found.items()
-    ]
     layers = range(1, len(found["identity"]) + 1)
-    printed = {layer: f"{head} ({share}%)" for layer, (head, share) in reported.HEADS.items()}
+    rows: list[list[Cell]] = []
+    for way, shares in found.items():
+        winners = [cell for heads in shares for cell in (int(np.argmax(heads)), max(heads))]
+        rows.append([probe_label(way), "ours (no profile)", *winners])
+    printed = [cell for layer in layers for cell in reported.HEADS.get(layer, (None, None))]
+    columns = [Column(f"L{n} {what}", ".1f") for n in layers for what in ("head", "%")]
     return Table(
         "The probe's winning head, and its share of dialogues",
-        ["Target matrix", "Source", *(f"Layer {layer}" for layer in layers)],
-        [*rows, ["the paper, on BART-base", "reported", *(printed.get(n, "–") for n in layers)]],
-        "The pretrained encoder, on the authors' validation rows. Heads count from zero.",
+        ["Target matrix", "Source", *columns],
+        [*rows, ["the paper, on BART-base", "reported", *printed]],
+        "The pretrained encoder, on the authors' validation rows. L is the layer, and heads count "
+        "from zero. Leaving out the diagonal was tried after Eq. 7 as written had missed the "
+        "paper's heads, so a match there confirms nothing.",
     )
 
 
 def faceval(results: Results) -> Table:
     found = results.analysis("human")["faceval"]
+    errors = ("Any error", "Wrong subject, object or pronoun")
     anything, who = found["any error"], found["who did what"]
     return Table(
         f"FacEval: summaries with errors, of {found['dialogues']}",
-        ["System", "Source", "Any error", "Wrong subject, object or pronoun"],
+        ["System", "Source", *(Column(name, best=min) for name in errors)],
         [[name, "rescored", n, who["counts"][name]] for name, n in anything["counts"].items()],
         "Labelled by FacEval's annotators (Wang et al.). Exact McNemar between this paper's model "
         f"and FacEval's BART-large: p = {anything['p']:.3f} and {who['p']:.3f}. "

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from matplotlib.patches import Rectangle
 
-from corefsum.coref.clusters import Clusters, from_lists
+from corefsum.coref.clusters import Clusters, Span, from_lists, label
 from corefsum.coref.colours import colour, numbered_like, people_in, pieces
 from corefsum.coref.repair import count_faults
 from corefsum.data.corpora import chats_to_resolve, running_example
@@ -21,6 +21,7 @@ class Block(NamedTuple):
     heading: str
     text: str
     clusters: Clusters
+    marked: frozenset[Span] = frozenset()  # mentions to draw a frame around
 
 
 def _clusters(results: Results, stage: str, dialogue_id: str) -> Clusters:
@@ -30,9 +31,11 @@ def _clusters(results: Results, stage: str, dialogue_id: str) -> Clusters:
 def _write(axes: Any, block: Block, left: float, line: float, width: int) -> float:
     """Set a block in a fixed-width font, and return the line below it."""
     axes.text(left, line, block.heading, weight="bold", size=FONT_SIZE, va="center")
-    line, column = line + 1, 0.0
+    line, column, position = line + 1, 0.0, 0
     for piece, cluster in pieces(block.text, block.clusters):
         tag = "" if cluster is None else str(cluster + 1)
+        position += len(piece)
+        is_marked = any(end == position for _, end in block.marked)
         for word in [piece] if tag else re.findall(r"\n|[^\s]+| ", piece):
             size = len(word) + len(tag)
             if word == "\n" or (column + size > width and re.search(r"\w\w|^\w", word)):
@@ -40,6 +43,7 @@ def _write(axes: Any, block: Block, left: float, line: float, width: int) -> flo
             x = left + column * CHARACTER
             if cluster is not None:
                 box = Rectangle((x, line - 0.42), size * CHARACTER, 0.84, fc=colour(cluster), lw=0)
+                box.set(edgecolor=INK, linewidth=1.1 * is_marked)
                 axes.add_patch(box)
                 axes.text(x + len(word) * CHARACTER, line + 0.32, tag, size=5)
             if word.strip():
@@ -49,11 +53,11 @@ def _write(axes: Any, block: Block, left: float, line: float, width: int) -> flo
 
 
 @styled
-def panels(rows: list[list[list[Block]]]) -> Picture:
+def panels(rows: list[list[list[Block]]], caption: str = "") -> Picture:
     """Rows of one or two panels, each a stack of blocks."""
     width = COLUMN if len(rows[0]) == 1 else PAGE
     figure, line = Picture((width, 1)), 0.7
-    axes = figure.add_axes((0, 0, 1, 1))
+    axes, figure.caption = figure.add_axes((0, 0, 1, 1)), caption
     for index, row in enumerate(rows):
         if index:
             axes.axhline(line - 0.5, color=GREY, linewidth=0.5)
@@ -72,19 +76,23 @@ def panels(rows: list[list[list[Block]]]) -> Picture:
 
 
 def figure1(results: Results) -> Picture | None:
-    if not (runs := results.largest_with("base", "attention")):
-        return None
+    cases, caption = bundled_examples(results)
     stacks = []
-    for kind, gain, dialogue, base, attention in bundled_examples(runs):
+    for kind, gain, dialogue, base, attention in cases:
         clusters = _clusters(results, "default", dialogue.id)
         stacks.append(
-            [Block(f"{kind}: ROUGE-2 {gain:+.1f}, {runs.source}", dialogue.text, clusters)]
+            [Block(f"{kind}: ROUGE-2 {gain:+.1f}", dialogue.text, clusters)]
             + [
                 Block(model, summary, people_in(summary, dialogue, clusters))
                 for model, summary in (("BART-base", base), ("Coref-Attention", attention))
             ]
         )
-    return panels([stacks]) if stacks else None
+    return panels([stacks], caption) if stacks else None
+
+
+def changed_mentions(before: Clusters, after: Clusters) -> frozenset[Span]:
+    """Those that gained, lost or changed their cluster, when both are numbered alike."""
+    return frozenset(span for span, _ in label(before).items() ^ label(after).items())
 
 
 def figure2(results: Results) -> Picture:
@@ -99,13 +107,23 @@ def figure2(results: Results) -> Picture:
                 _clusters(results, stage, dialogue.id) for stage in ("before", "after")
             )
             text, before = dialogue.text, numbered_like(after, before)
-            rows.append([[Block(heading, text, before)], [Block("After repair", text, after)]])
+            changed = changed_mentions(before, after)
+            sides = (
+                Block(heading, text, before, changed),
+                Block("After repair", text, after, changed),
+            )
+            rows.append([[side] for side in sides])
         else:
             rows.append([[Block(heading, "None in the bundled dialogues.", [])], []])
-    return panels(rows)
+    caption = (
+        "Ours (no profile): the document resolver's clusters on model-written dialogues. "
+        "A frame marks each mention that repair linked, moved or unlinked."
+    )
+    return panels(rows, caption)
 
 
 def figure3(results: Results) -> Picture:
     example = running_example()
     clusters = _clusters(results, "default", example.id)
-    return panels([[[Block(f"{len(clusters)} clusters", example.text, clusters)]]])
+    caption = "Ours (no profile): the default resolver's clusters on a model-written dialogue."
+    return panels([[[Block(f"{len(clusters)} clusters", example.text, clusters)]]], caption)

@@ -1,11 +1,12 @@
 """Figures 4, 5 and 7: the three architectures, with a real dialogue's graph and matrix."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import torch
-from matplotlib.patches import Arc, FancyBboxPatch
+from matplotlib.patches import Arc, FancyBboxPatch, Rectangle
 
 from corefsum.coref.colours import colour
 from corefsum.model.links import NO_LINK, attention_matrix, chain_edges
@@ -65,40 +66,53 @@ def _arrow(axes: Any, start: tuple[float, float], end: tuple[float, float]) -> N
     axes.annotate("", end, start, arrowprops=style)
 
 
-def _flow(axes: Any, steps: Sequence[tuple[str, bool]], across: bool) -> None:
-    """Boxes joined by arrows. The parts that the paper adds are marked."""
-    for place, (text, added) in enumerate(steps):
-        if across:
-            _box(axes, place, 0, (0.84, 0.9), text, added)
-        else:
-            _box(axes, 0, place, (0.9, 0.62), text, added)
-        if place:
-            gap = (
-                ((place - 0.58, 0), (place - 0.42, 0))
-                if across
-                else ((0, place - 0.69), (0, place - 0.31))
-            )
-            _arrow(axes, *gap)
-    along, other = (-0.5, len(steps) - 0.5), (-0.5, 0.5)
-    axes.set(xlim=along if across else other, ylim=other if across else along)
+def _route(axes: Any, *corners: tuple[float, float]) -> None:
+    """An arrow that may turn corners."""
+    axes.plot(*zip(*corners[:-1], strict=True), color=INK, lw=0.7)
+    _arrow(axes, *corners[-2:])
+
+
+def _fusion(axes: Any, steps: Sequence[str], links: str, state: str) -> None:
+    """From the encoder's H through `steps` to a state that is mixed with H again.
+
+    The links enter the last step from below, and H goes round above.
+    """
+    boxes = ["BART\nencoder", *steps, "+", "BART\ndecoder"]
+    widths = np.array([0.65, *[2.3 / len(steps)] * len(steps), 0.22, 0.65])
+    gaps = np.array([0, 0.5, *[0.2] * (len(steps) - 1), 0.8, 0.4])
+    rights = np.cumsum(widths + gaps)
+    lefts, middles = rights - widths, rights - widths / 2
+    for place, text in enumerate(boxes):
+        size = (widths[place], 0.22 if text == "+" else 0.5)
+        _box(axes, middles[place], 0, size, text, added=0 < place < len(boxes) - 1)
+    for (_, start), (end, _) in pairwise(zip(lefts, rights, strict=True)):
+        _arrow(axes, (start, 0), (end, 0))
+    fork = rights[0] + 0.22
+    _route(axes, (fork, 0), (fork, 0.58), (middles[-2], 0.58), (middles[-2], 0.11))
+    _box(axes, middles[-3], -0.62, (1.3, 0.24), links, added=True)
+    _arrow(axes, (middles[-3], -0.5), (middles[-3], -0.25))
+    words = [(fork - 0.11, 0.05, "H"), (middles[-2] - 0.4, 0.62, "λH")]
+    for x, y, text in [*words, (rights[-3] + 0.42, 0.05, f"(1 − λ){state}")]:
+        axes.text(x, y, text, ha="center", va="bottom", size=7)
+    if len(steps) > 1:
+        corner, width = (lefts[1] - 0.08, -0.33), rights[-3] - lefts[1] + 0.16
+        axes.add_patch(Rectangle(corner, width, 0.66, fill=False, ec=INK, lw=0.6, ls="--"))
+        axes.text(corner[0] + width / 2, 0.37, "one graph layer, of a stack", ha="center", size=7)
+    axes.set(xlim=(-0.03, rights[-1] + 0.03), ylim=(-0.78, 0.78))
     axes.set_axis_off()
 
 
 @styled
 def gnn_figure(tokens: Sequence[str], links: Sequence[int]) -> Picture:
-    figure = picture(PAGE, 2.3)
-    top, bottom = figure.subplots(2, height_ratios=[1, 1.7])
-    steps = [
-        ("BART encoder\ngives H", False),
-        ("Feed-forward\nEq. 1–2", True),
-        ("Mean over\nneighbours in G\nEq. 3–4", True),
-        ("λH + (1 − λ)Hᴳ", True),
-        ("BART decoder", False),
-    ]
-    _flow(top, steps, across=True)
-    top.text(1.5, 0.55, "one graph layer; stacked, they give Hᴳ", ha="center", size=7)
+    figure = picture(PAGE, 2.9)
+    top, bottom = figure.subplots(2, height_ratios=[1.7, 1])
+    steps = ["Feed-forward,\nadd and norm\n(Eq. 1–2)", "Neighbours' mean,\nadd and norm\n(Eq. 3–4)"]
+    _fusion(top, steps, "Coreference graph G", "Hᴳ")
     _graph(bottom, tokens, links)
-    bottom.set_title("The graph G joins each mention to its antecedent")
+    figure.caption = (
+        "Orange parts are added to BART. Below is G for a model-written dialogue: it joins the "
+        "first token of each mention to that of its antecedent, in both directions."
+    )
     return figure
 
 
@@ -106,17 +120,19 @@ def gnn_figure(tokens: Sequence[str], links: Sequence[int]) -> Picture:
 def attention_figure(tokens: Sequence[str], links: Sequence[int]) -> Picture:
     breaks = [index for index, token in enumerate(tokens) if token == "\n"]
     n = breaks[SHOWN_TURNS - 1] if len(breaks) >= SHOWN_TURNS else len(tokens)
-    figure = picture(PAGE, 3.0)
-    left, right = figure.subplots(1, 2, width_ratios=[1, 1.35])
-    steps = [
-        ("BART encoder gives H", False),
-        ("a = AᶜH, each cluster's mean (Eq. 5)", True),
-        ("λh + (1 − λ)a (Eq. 6)", True),
-        ("BART decoder", False),
-    ]
-    _flow(left, steps, across=False)
+    figure = picture(PAGE, 4.4)
+    grid = figure.add_gridspec(2, height_ratios=[1, 1.8])
+    above, below = map(figure.add_subfigure, (grid[0], grid[1]))
+    step = "Coreference-guided attention:\nAᶜH, each cluster's mean (Eq. 5)"
+    _fusion(above.subplots(), [step], "Weight matrix Aᶜ", "AᶜH")
     weights = attention_matrix(torch.tensor(links[:n])).numpy()
-    _matrix(right, tokens[:n], links[:n], weights, "Aᶜ for the opening turns")
+    _matrix(below.subplots(1, 3, width_ratios=[1, 4, 1.6])[1], tokens[:n], links[:n], weights, "")
+    for margin in (below.axes[0], below.axes[2]):
+        margin.set_axis_off()
+    figure.caption = (
+        "Orange parts are added to BART, and the sum is Eq. 6. Below is Aᶜ for the opening turns "
+        "of a model-written dialogue. A token with no link attends to itself."
+    )
     return figure
 
 
@@ -138,6 +154,9 @@ def transformer_figure(heads: Sequence[tuple[int, int]], count: int) -> Picture:
     _arrow(axes, (middle, top - 0.72), (middle, top - 0.28))
     axes.set(xlim=(-0.6, count - 0.4), ylim=(-0.4, top + 0.4))
     axes.set_axis_off()
+    figure.caption = (
+        "In the orange heads, Aᶜ takes the place of the attention weights. Heads count from zero."
+    )
     return figure
 
 

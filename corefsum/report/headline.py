@@ -1,35 +1,119 @@
-"""The README's table of results."""
+"""The answer on one screen: three sentences and a table, for the report and the README."""
 
-from corefsum.evaluation.rouge import METRICS
-from corefsum.report.link_tables import judged_gain
-from corefsum.report.results import LABELS, Results, label
-from corefsum.report.table import Cell, Table, number
+from collections.abc import Sequence
+
+from corefsum.report import reported
+from corefsum.report.claims import Claim, all_claims, trained
+from corefsum.report.results import Results
+from corefsum.report.runs import Runs, in_order, label
+from corefsum.report.table import (
+    Cell,
+    Column,
+    Columns,
+    Table,
+    gain_column,
+    markdown_text,
+    score_column,
+)
+
+
+def _listed(items: Sequence[str]) -> str:
+    return ", and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def _outcome(claim: Claim) -> str:
+    verdict, size = claim.finding.verdict, claim.finding.size or ""
+    outcome = "not tested" if verdict.startswith("not") else verdict.replace(";", " ").split()[0]
+    if size.startswith("ruled out") and outcome != "contradicted":
+        return "smaller" if outcome == "supported" else "ruled out"
+    return outcome
+
+
+def _topics(claims: Sequence[Claim], outcome: str) -> str:
+    """The topics that had this outcome, each with the models that it holds for."""
+    topics = []
+    for topic in dict.fromkeys(claim.topic for claim in claims if claim.topic):
+        about = [claim for claim in claims if claim.topic == topic]
+        found = [claim for claim in about if _outcome(claim) == outcome]
+        if len(found) == len(about):
+            topics.append(topic)
+        elif found:
+            topics.append(f"{topic} ({', '.join(label(str(claim.model)) for claim in found)})")
+    return _listed(topics)
+
+
+def answer(results: Results) -> dict[str, str]:
+    """What reproduced, what did not, and what was not tested."""
+    claims = all_claims(results)
+
+    def clauses(**wordings: str) -> list[str]:
+        found = {words: _topics(claims, key.replace("_", " ")) for key, words in wordings.items()}
+        return [words.format(topics) for words, topics in found.items() if topics]
+
+    is_full_scale = any(runs.is_full_scale for runs in results.groups if runs.tests_paper)
+    scale = "" if is_full_scale else " at our scale"
+    parts = {
+        "Reproduced": clauses(supported="{}", smaller="{}, though by less than in the paper"),
+        "Not reproduced": clauses(
+            ruled_out=f"a gain of the paper's size is ruled out{scale} for {{}}",
+            contradicted="the evidence contradicts {}",
+            inconclusive="we cannot tell about {}",
+        ),
+        "Not tested": clauses(not_tested="{}")
+        + (
+            [] if is_full_scale else ["the paper's own schedule, 20 epochs with the authors' links"]
+        ),
+    }
+    return {heading: f"{'; '.join(found) or 'nothing'}." for heading, found in parts.items()}
+
+
+def _seeds(runs: Runs) -> str:
+    counts = {name: len(runs.variants[name]) for name in runs.models}
+    repeated = [
+        f"{count} seeds of {runs.label(name)}" for name, count in counts.items() if count > 1
+    ]
+    once = ["one of each other model" if repeated else "one seed"] if 1 in counts.values() else []
+    return _listed(repeated + once)
+
+
+def headline_table(results: Results) -> Table:
+    def row(runs: Runs | None, name: str) -> list[Cell]:
+        printed = reported.TABLE_2[name][3] if name in reported.MODELS else None
+        ours = runs.values(name, "rouge2").mean() if runs else None
+        cells: list[Cell] = [label(name), runs.source if runs else None, printed, ours]
+        if name == "base":
+            return [*cells, None, None, None, None]
+        found, gain = trained(results, name), reported.difference("rouge2", name)
+        return [*cells, gain, found.measured, found.verdict, found.size]
+
+    judged = results.judged_models
+    groups = list(dict.fromkeys(runs for runs, _ in judged))
+    rows = [
+        row(runs, name)
+        for runs in groups
+        for name in runs.models
+        if name == "base" or (runs, name) in judged
+    ]
+    shown = {name for _, name in judged} | ({"base"} if judged else set())
+    for name in sorted(reported.MODELS.keys() - shown, key=in_order):
+        rows.append(row(results.largest_with(name), name))
+    notes = [
+        "R-2 is ROUGE-2 F1, ours by rouge-score. The paper's scorer is uncertain, so compare the "
+        "gains over BART-base. Brackets are corrected 95% intervals over dialogues and seeds.",
+        *(f"Source: {runs.source}, {runs.amount}; {_seeds(runs)}." for runs in groups),
+    ]
+    for runs, name in judged:
+        if (swap := runs.difference(name, "swap_own")) and runs.supports(swap, "swap_own"):
+            notes.append(
+                f"{label(name)} gains {swap} points on the swap test, an automatic, secondary "
+                "measure of who did what."
+            )
+    scores = [score_column("R-2, paper", ".1f"), score_column("R-2, ours", ".1f")]
+    gains = [Column("Gain, paper", "+.1f", max), gain_column("Gain, ours")]
+    columns: Columns = ["Model", "Source", *scores, *gains, "A gain is", "The paper's gain is"]
+    return Table("The paper's gains, and ours", columns, rows, " ".join(notes))
 
 
 def headline(results: Results) -> str:
-    if not (runs := results.lead):
-        return "No models have been compared yet.\n"
-    rows = []
-    for name in filter(runs.has, LABELS):
-        row: list[Cell] = [label(name), *(runs.values(name, metric).mean() for metric in METRICS)]
-        for measure in ("rouge2", "swap_own"):
-            row += judged_gain(runs, name, measure)
-        rows.append(row)
-    share = runs.sizes["train"] / results.analysis("corpus")["train"]["dialogues"]
-    epochs = runs.settings["epochs"]
-    notes = [
-        f"Source: {runs.source}; F1 by rouge-score on {runs.sizes['test']} test dialogues, with "
-        f"95% intervals. These runs saw {runs.sizes['train']:,} dialogues, {share:.0%} of the "
-        f"training set, for {'one epoch' if epochs == 1 else f'{epochs} epochs'}."
-    ]
-    if (seeds := len(runs.variants["base"])) > 1:
-        spread = number(runs.seed_range("rouge2"))
-        notes.append(f"BART-base is the mean of {seeds} seeds, whose R-2 spans {spread}.")
-        if all(len(runs.variants[name]) == 1 for name in runs.others):
-            notes.append("Each other model was trained once.")
-    notes.append(
-        "The swap test is an automatic, secondary measure: how often a model finds the true "
-        "summary likelier than one with two names exchanged."
-    )
-    columns = ["Model", "R-1", "R-2", "R-L", "ΔR-2", "A gain is", "ΔSwap test, %", "A gain is"]
-    return Table("", columns, rows, " ".join(notes)).markdown() + "\n"
+    sentences = (f"- **{key}:** {markdown_text(text)}" for key, text in answer(results).items())
+    return "\n".join(sentences) + f"\n\n{headline_table(results).markdown()}\n"

@@ -4,54 +4,46 @@ import numpy as np
 
 from corefsum.evaluation.significance import Interval, bootstrap
 from corefsum.report import reported
-from corefsum.report.results import CONTROLS, Results, Runs, label
-from corefsum.report.study_tables import INTERVALS
-from corefsum.report.table import Cell, Column, Table, number
+from corefsum.report.results import Results
+from corefsum.report.runs import CONTROLS, Runs
+from corefsum.report.study_tables import intervals_note
+from corefsum.report.table import Cell, Column, Columns, Table, gain_column, score_column
 
 CONDITIONS = ("own", "removed", "shuffled")
 LOSS_TOLERANCE = 0.002  # nats a token
-
-
-def judged_gain(runs: Runs, name: str, measure: str) -> list[Cell]:
-    """Two cells: the difference from BART-base, and its verdict."""
-    gain = runs.difference(name, measure) if name in runs.others else None
-    return [gain, runs.judge(gain, measure) if gain else "–"]
+GAINS: Columns = [gain_column("Δ from the baseline"), "A gain is", Column("Δ of a control", "+.2f")]
+CONTROL_NOTE = "A control is also compared with the model whose name it begins with."
+RANDOM_HEADS = (
+    "transformer-random changes two things: which heads read the links, and which pretrained heads "
+    "are lost. transformer-shuffled keeps the heads and changes only the links."
+)
 
 
 def _gains(runs: Runs, name: str, measure: str) -> list[Cell]:
     """The judged gain, and for a control its difference from the model that it controls."""
+    gain = runs.difference(name, measure) if name in runs.others else None
     model = runs.controlled.get(name)
     from_model = runs.difference(name, measure, model) if model else None
-    return [
-        *judged_gain(runs, name, measure),
-        f"{from_model} from {label(model)}" if model and from_model else "–",
-    ]
+    return [gain, runs.judge(gain, measure) if gain else None, from_model]
 
 
 def controls(results: Results) -> Table:
-    rows = [
-        [label(name), runs.source, *_gains(runs, name, "rouge2")]
-        + [runs.variants[name][0].run["lambda"]]
-        for runs, name in results.compared
-    ]
-    notes = [f"The paper reports λ = {reported.LAMBDA}.", INTERVALS]
+    rows = []
+    for runs, name in results.compared:
+        learned = [r.run["lambda"] for r in runs.variants[name] if r.run["lambda"] is not None]
+        weight = float(np.mean(learned)) if learned else None
+        rows.append([runs.label(name), runs.source, *_gains(runs, name, "rouge2"), weight])
+    notes = [f"Differences in ROUGE-2 F1. {CONTROL_NOTE}", intervals_note(results)]
+    if any(runs.has("transformer-random") for runs in results.groups):
+        notes.append(RANDOM_HEADS)
     if weakness := little_to_repair(results):
         notes.append(f"attention-unrepaired is a weak test of the paper's note 2: {weakness}.")
-    if missing := [name for name in CONTROLS if not results.largest_with(name)]:
+    if not results.is_own_corpus:
+        notes.append(f"The paper reports λ = {reported.LAMBDA}.")
+    if missing := [c for c in CONTROLS if not any(runs.has(c) for runs in results.groups)]:
         notes.append(f"Not run yet: {', '.join(missing)}; make controls runs them.")
-    return Table(
-        "Is it the links that help?",
-        [
-            "Model",
-            "Source",
-            "ΔR-2 from BART-base",
-            "A gain is",
-            "ΔR-2 of a control",
-            Column("λ", ".4f"),
-        ],
-        rows,
-        " ".join(notes),
-    )
+    columns: Columns = ["Model", "Source", *GAINS, Column("λ", ".4f")]
+    return Table("Is it the links that help?", columns, rows, " ".join(notes))
 
 
 def little_to_repair(results: Results) -> str | None:
@@ -64,21 +56,34 @@ def little_to_repair(results: Results) -> str | None:
     return f"repair has only {faults} faults to mend in SAMSum's {dialogues} test dialogues"
 
 
+def balanced_accuracy(passed: np.ndarray, by_order: np.ndarray) -> float | None:
+    """Dialogues whose true summary names the earlier speaker first weigh as much as the rest."""
+    halves = [passed[(by_order == side) & ~np.isnan(passed)] for side in (0, 100)]
+    return float(np.mean([half.mean() for half in halves])) if all(map(len, halves)) else None
+
+
 def swap_test(results: Results) -> Table:
-    rows = []
+    rows: list[list[Cell]] = []
     for runs in results.groups:
-        testable = int(np.count_nonzero(~np.isnan(runs.column("swap_own"))))
-        for name in runs.variants if testable else ():
-            by_seed = ", ".join(number(mean, 1) for mean in runs.seed_means("swap_own", name))
-            gains = _gains(runs, name, "swap_own") if name in runs.others else ["–"] * 3
-            rows.append([label(name), runs.source, testable, by_seed, *gains])
-    gains = ["Δ from BART-base", "A gain is", "Δ of a control"]
+        by_order = runs.column("swap_baseline")
+        systems = {"Earlier speaker first (no model)": (by_order, [None] * len(GAINS))} | {
+            runs.label(name): (runs.values(name, "swap_own"), _gains(runs, name, "swap_own"))
+            for name in runs.variants
+        }
+        for system, (passed, gains) in systems.items():
+            if tested := int(np.count_nonzero(~np.isnan(passed))):
+                shares = [np.nanmean(passed), balanced_accuracy(passed, by_order)]
+                rows.append([system, runs.source, tested, *shares, *gains])
+    columns = [score_column("Passed %", ".1f"), score_column("Balanced %", ".1f")]
     return Table(
         "The swap test: does a model prefer the true summary to one with two names exchanged?",
-        ["Model", "Source", "Dialogues", "Passed %, each seed", *gains],
+        ["Model", "Source", "Dialogues", *columns, *GAINS],
         rows,
-        "An automatic, secondary measure; chance is 50%. It tests a model's likelihoods, and not "
-        f"the summaries that it writes. {INTERVALS}",
+        "An automatic, secondary measure of a model's likelihoods, and not of the summaries that "
+        "it writes. Always choosing the summary that names the earlier speaker first may beat 50%. "
+        "The balanced share gives equal weight to the dialogues where that rule is right and where "
+        f"it is wrong. Differences are in the share passed. {CONTROL_NOTE} "
+        + intervals_note(results),
     )
 
 
@@ -98,24 +103,24 @@ def link_use(results: Results) -> Table:
     rows = []
     for runs in results.groups:
         testable = ~np.isnan(runs.column("swap_own"))
-        for name, records in runs.variants.items():
-            known = [c for c in CONDITIONS if c in records[0].run["validation_loss"]]
-            loss = {c: np.mean([r.run["validation_loss"][c] for r in records]) for c in known}
-            swap = {c: runs.values(name, f"swap_{c}")[testable] for c in known if testable.any()}
-            rises = {c: float(loss[c] - loss["own"]) for c in loss if c != "own"}
-            shifts = {c: bootstrap(swap[c] - swap["own"], 2) for c in swap if c != "own"}
-            rows.append(
-                [label(name), runs.source, *map(loss.get, CONDITIONS)]
-                + [swap[c].mean() if c in swap else None for c in CONDITIONS]
-                + [reliance(rises, shifts)]
-            )
-    specs = {"Loss": ".3f", "Swap %": ".1f"}
-    columns = [Column(f"{name}, {c}", spec) for name, spec in specs.items() for c in CONDITIONS]
+        losses = {n: [r.run["validation_loss"] for r in rs] for n, rs in runs.variants.items()}
+        comparisons = sum(len(by_seed[0]) - 1 for by_seed in losses.values())
+        for name, by_seed in losses.items():
+            loss = {c: float(np.mean([seed[c] for seed in by_seed])) for c in by_seed[0]}
+            swap = {c: runs.values(name, f"swap_{c}")[testable] for c in loss if testable.any()}
+            rises = {c: loss[c] - loss["own"] for c in loss if c != "own"}
+            shifts = {c: bootstrap(swap[c] - swap["own"], comparisons) for c in swap if c != "own"}
+            shares = [swap[c].mean() if c in swap else None for c in CONDITIONS]
+            words = reliance(rises, shifts)
+            rows.append([runs.label(name), runs.source, *map(loss.get, CONDITIONS), *shares, words])
+    columns: Columns = [Column(f"Loss, {condition}", ".3f", min) for condition in CONDITIONS]
+    columns += [score_column(f"Swap %, {condition}", ".1f") for condition in CONDITIONS]
     return Table(
         "Each model with its own links, with none, and with them shuffled",
         ["Model", "Source", *columns, "Links"],
         rows,
         "Loss is on validation dialogues, and the automatic swap test on test dialogues. Loss has "
-        f"moved if it changes by more than {LOSS_TOLERANCE}, and swap accuracy if the interval for "
-        "its change excludes zero. A model ignores its links if neither moves.",
+        f"moved if it changes by more than {LOSS_TOLERANCE}, and swap accuracy if the corrected "
+        "interval for its change excludes zero. A model ignores its links if neither moves. Each "
+        "model is compared with itself, so this describes these runs and no other seed.",
     )

@@ -1,40 +1,50 @@
-"""Tables 1 to 7, under the paper's numbers."""
+"""Tables 1 to 7, under the paper's numbers. On a user's corpus they hold only its runs."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from corefsum.evaluation.ratings import ERRORS
+from corefsum.evaluation.ratings import ERRORS, MIN_DIALOGUES, MIN_RATERS
 from corefsum.evaluation.rescoring import LEAD
-from corefsum.evaluation.rouge import METRICS, SCORERS, signature
+from corefsum.evaluation.rouge import METRICS, signature
+from corefsum.evaluation.significance import Interval
 from corefsum.report import reported
-from corefsum.report.examples import RULE, bundled_examples
+from corefsum.report.examples import bundled_examples
 from corefsum.report.frame import rouge_column
-from corefsum.report.results import LABELS, Results, Runs, label
-from corefsum.report.table import Cell, Column, Printed, Table, number
+from corefsum.report.results import Results
+from corefsum.report.runs import Runs, in_order, label
+from corefsum.report.study_tables import ROUGES
+from corefsum.report.table import Cell, Column, Columns, Printed, Table, number, score_column
 
-ROUGES = ("R-1", "R-2", "R-L")
-UNRATED = "not rated yet"
-
-
-def _mean(runs: Runs, variant: str, metric: str, part: str, scorer: str) -> float:
-    return runs.values(variant, rouge_column(metric, part, scorer)).mean()
+Rows = list[list[Cell]]
 
 
-def _rescored_source(system: str) -> str:
-    return "ours (no training)" if system == LEAD else "rescored"
+def _title(results: Results, table: str, title: str) -> str:
+    return title[0].upper() + title[1:] if results.is_own_corpus else f"{table}. {title}"
+
+
+def _rescored(results: Results) -> list[tuple[str, str, Any]]:
+    """Each system whose summaries were not trained for here, its source, and its scores."""
+    systems = {} if results.is_own_corpus else results.analysis("rescored")
+    return [(s, "ours (no training)" if s == LEAD else "rescored", systems[s]) for s in systems]
+
+
+def _printed(results: Results, table: Mapping[str, Sequence[Any]], spec: str) -> Rows:
+    rows = {} if results.is_own_corpus else table
+    return [[label(name), "reported", *(Printed(x, spec) for x in rows[name])] for name in rows]
 
 
 def _models(results: Results) -> list[tuple[Runs, str]]:
-    return [(runs, name) for runs in results.groups for name in runs.variants if name in LABELS]
+    """Scores on a user's corpus never stand beside scores on SAMSum."""
+    groups = (runs for runs in results.groups if runs.is_own_corpus == results.is_own_corpus)
+    return [(runs, name) for runs in groups for name in runs.models]
 
 
 def table1(results: Results) -> Table:
-    rows = []
+    rows: Rows = [[split, "reported", *sizes, None] for split, sizes in reported.TABLE_1.items()]
     for split, ours in results.analysis("corpus").items():
-        size, *means = reported.TABLE_1[split]
-        measured = (ours[key] for key in ("speakers", "turns", "words"))
+        sizes = (ours[key] for key in ("dialogues", "speakers", "turns", "words"))
         overlap = None if split == "train" else ours["also_in_train"]
-        rows.append([split, "reported", size, *means, None])
-        rows.append([split, "ours (all data)", ours["dialogues"], *measured, overlap])
+        rows.append([split, "ours (all data)", *sizes, overlap])
     return Table(
         "Table 1. SAMSum",
         ["Split", "Source", "Dialogues", "Speakers", "Turns", "Summary words", "Also in train"],
@@ -43,101 +53,135 @@ def table1(results: Results) -> Table:
     )
 
 
-def table2(results: Results) -> Table:
+def table2(results: Results, scorer: str = "rouge-score") -> Table:
     cells = [(metric, part) for metric in METRICS for part in "fpr"]
-    rows: list[list[Cell]] = [
-        [label(name), "reported", "uncertain", *(Printed(score, ".1f") for score in scores)]
-        for name, scores in reported.TABLE_2.items()
-    ]
-    for scorer in SCORERS:
-        for system, scores in results.analysis("rescored").items():
-            means = (scores[scorer][metric][part] for metric, part in cells)
-            rows.append([system, _rescored_source(system), scorer, *means])
-        for runs, name in _models(results):
-            means = (_mean(runs, name, *cell, scorer) for cell in cells)
-            rows.append([label(name), runs.source, scorer, *means])
+    rows = _printed(results, reported.TABLE_2, ".1f")
+    uncertain = " The paper's own scorer is uncertain." if rows else ""
+    for system, source, scores in _rescored(results):
+        rows.append([system, source, *(scores[scorer][metric][part] for metric, part in cells)])
+    for runs, name in _models(results):
+        means = (runs.values(name, rouge_column(*cell, scorer)).mean() for cell in cells)
+        rows.append([runs.label(name), runs.source, *means])
+    title = f"ROUGE on the test split, by {scorer}"
     return Table(
-        "Table 2. ROUGE on the test split",
-        ["Model", "Source", "Scorer", *(f"{rouge} {part}" for rouge in ROUGES for part in "FPR")],
+        _title(results, "Table 2", title) if scorer == "rouge-score" else title,
+        ["Model", "Source", *(score_column(f"{r} {part}") for r in ROUGES for part in "FPR")],
         rows,
-        "Compare only rows with the same scorer and the same test dialogues; the list of runs "
-        "gives each run's number. Our rows are means over seeds. Signatures: "
-        + "; ".join(map(signature, SCORERS)),
+        f"Our rows are means over seeds, by {signature(scorer)}.{uncertain} Compare only rows with "
+        "the same test dialogues; the list of runs gives each run's number.",
     )
 
 
 def table3(results: Results) -> Table:
-    rows, rescored = [], results.analysis("rescored")
-    for system, scores in reported.TABLE_3.items():
-        again = (rescored[system]["py-rouge"][metric]["f"] for metric in METRICS)
-        rows.append([system, "reported", *scores])
-        rows.append([system, "rescored", *again])
-    ours = [
-        [f"{label(name)}, on BART-large", runs.source]
-        + [_mean(runs, name, metric, "f", "py-rouge") for metric in METRICS]
-        for runs, name in _models(results)
-        if "large" in runs.settings["backbone"]
+    rows, rescored = _printed(results, reported.TABLE_3, ".2f"), results.analysis("rescored")
+    for system in reported.TABLE_3:
+        rows.append([system, "rescored", *(rescored[system]["py-rouge"][m]["f"] for m in METRICS)])
+    large = [
+        (runs, name) for runs, name in _models(results) if runs.is_large and not runs.is_own_corpus
     ]
-    return Table(
-        "Table 3. BART-large models, by py-rouge",
-        ["Model", "Source", *ROUGES],
-        rows + (ours or [["Our models on BART-large", "ours: not run", None, None, None]]),
-        "The paper does not say which variant its large model is. "
-        "make reproduce PROFILE=paper BACKBONE=facebook/bart-large trains every one.",
-    )
+    for runs, name in large:
+        means = (runs.values(name, rouge_column(m, "f", "py-rouge")).mean() for m in METRICS)
+        rows.append([runs.label(name), runs.source, *means])
+    notes = ["The paper does not say which variant its large model is."]
+    for runs in dict.fromkeys(runs for runs, _ in large):
+        trained = "adapters" if runs.settings.get("lora_rank") else "every weight"
+        notes.append(
+            f"{runs.name} trains {trained} of {runs.backbone}, tested on {runs.sizes['test']}."
+        )
+    if not large:
+        notes.append(
+            "No large model of ours has been tested; make reproduce PROFILE=large does it."
+        )
+    columns: Columns = ["Model", "Source", *map(score_column, ROUGES)]
+    return Table("Table 3. BART-large models, by py-rouge", columns, rows, " ".join(notes))
 
 
 def table4(results: Results) -> Table:
-    def row(name: str, source: str, mean: Any, deviation: Any) -> list[str]:
-        return [label(name), source, f"{mean:.2f} ± {deviation:.2f}"]
-
-    test = results.analysis("corpus")["test"]
-    rows = [row(name, "reported", *length) for name, length in reported.TABLE_4.items()]
-    rows.append(row("Reference", "ours (all data)", test["words"], test["words_sd"]))
-    for system, scores in results.analysis("rescored").items():
-        rows.append(row(system, _rescored_source(system), scores["words"], scores["words_sd"]))
+    rows = _printed(results, reported.TABLE_4, ".2f")
+    if results.is_own_corpus:
+        for runs in results.groups:
+            words = runs.column("reference_words")
+            rows.append(["Reference", runs.source, words.mean(), words.std()])
+    else:
+        test = results.analysis("corpus")["test"]
+        rows.append(["Reference", "ours (all data)", test["words"], test["words_sd"]])
+    for system, source, scores in _rescored(results):
+        rows.append([system, source, scores["words"], scores["words_sd"]])
     for runs, name in _models(results):
         words = runs.scores(name, "words").to_numpy()
-        rows.append(row(name, runs.source, words.mean(), words.std()))
-    return Table("Table 4. Summary length", ["Model", "Source", "Words"], rows)
+        rows.append([runs.label(name), runs.source, words.mean(), words.std()])
+    title = _title(results, "Table 4", "Summary length")
+    note = "Mean words and their standard deviation, in NLTK tokens."
+    return Table(title, ["Model", "Source", "Words", "SD"], rows, note)
 
 
-def _rated(results: Results, title: str, measures: list[str], printed: Any, digits: int) -> Table:
-    rows = [
-        [label(name), "reported", *(Printed(x, f".{digits}f") for x in printed[name])]
-        for name in printed
+def _ratings_note(ratings: Any, measures: Sequence[str], kind: str) -> str:
+    agreement = ", ".join(f"{number(ratings['measures'][m]['alpha'])} for {m}" for m in measures)
+    notes = [
+        f"{ratings['raters']} rater(s), {ratings['dialogues']} dialogue(s); 95% intervals over "
+        f"dialogues. Krippendorff's α is {agreement}."
     ]
-    if ratings := results.ratings():
-        found = [ratings["measures"][measure] for measure in measures]
-        for name in found[0]["mean"]:
-            means = ("{:.2f} [{:.2f}, {:.2f}]".format(*one["mean"][name]) for one in found)
-            rows.append([label(name), ratings["source"], *means])
-        rows.append(["Krippendorff's α", ratings["source"], *(number(f["alpha"]) for f in found)])
-        note = f"{ratings['raters']} rater(s), {ratings['dialogues']} dialogues; 95% intervals."
+    if kind == "model":
+        notes.insert(0, "The raters are language models, and no person checked their labels.")
+    if not ratings["enough"]:
+        notes.append(
+            f"That is too few for an interval or a verdict, which need {MIN_RATERS} raters who "
+            f"each finished {MIN_DIALOGUES} dialogues."
+        )
+    if unfinished := ratings.get("unfinished"):
+        notes.append(f"{unfinished} unfinished page(s) are left out.")
+    if check := ratings.get("faceval"):
+        notes.append(
+            f"On {check['summaries']} summaries that FacEval's annotators also labelled, κ for a "
+            f"wrong person is {number(check['kappa'])}; these raters flagged "
+            f"{number(check['flagged'], 0)}%, and FacEval's "
+            f"{number(check['flagged_by_faceval'], 0)}%."
+        )
+    return " ".join(notes)
+
+
+def _rated(results: Results, kind: str, title: str, columns: list[Column], printed: Rows) -> Table:
+    """The paper's raters were people, so its figures stand only beside people's."""
+    rows, measures = printed if kind == "person" else [], [c.name.lower() for c in columns]
+    if ratings := results.ratings(kind):
+        means = [ratings["measures"][measure]["mean"] for measure in measures]
+        names = {"base": ratings["baseline"], "shipped": "Shipped summarizer (the large profile)"}
+        for name in sorted(means[0], key=in_order):
+            cells = (
+                Interval(*mean[name]) if ratings["enough"] else mean[name][0] for mean in means
+            )
+            rows.append([names.get(name, label(name)), ratings["source"], *cells])
+        note = _ratings_note(ratings, measures, kind)
     else:
-        rows += [[label(name), "ours", *[UNRATED] * len(measures)] for name in printed]
-        note = "No person has rated our summaries. Notebook 11 runs the blind study."
-    return Table(title, ["Model", "Source", *map(str.capitalize, measures)], rows, note)
+        note = f"Ours are not rated yet: no {kind} has rated them. docs/rating.md says how to."
+    return Table(title, ["Model", "Source", *columns], rows, note)
 
 
-def table5(results: Results) -> Table:
-    printed = {name: [score] for name, score in reported.TABLE_5.items()}
-    return _rated(results, "Table 5. People's scores, from -2 to 2", ["score"], printed, 2)
+def table5(results: Results, kind: str = "person") -> Table:
+    printed = _printed(results, {name: [x] for name, x in reported.TABLE_5.items()}, ".2f")
+    title = (
+        "People's scores, from -2 to 2"
+        if kind == "person"
+        else "Scores from -2 to 2, model-labelled"
+    )
+    return _rated(
+        results, kind, _title(results, "Table 5", title), [score_column("Score")], printed
+    )
 
 
-def table6(results: Results) -> Table:
-    title = "Table 6. Percentage of summaries with each error"
-    return _rated(results, title, list(ERRORS), reported.TABLE_6, 0)
+def table6(results: Results, kind: str = "person") -> Table:
+    title = "Percentage of summaries with each error" + (
+        "" if kind == "person" else ", model-labelled"
+    )
+    columns = [Column(error.capitalize(), ".0f", min) for error in ERRORS]
+    printed = _printed(results, reported.TABLE_6, ".0f")
+    return _rated(results, kind, _title(results, "Table 6", title), columns, printed)
 
 
 def table7(results: Results) -> Table:
-    runs = results.largest_with("base", "attention")
-    rows = [
-        [e.kind, e.gain, e.dialogue.text, e.base, e.attention]
-        for e in (bundled_examples(runs) if runs else [])
-    ]
+    cases, note = bundled_examples(results)
     return Table(
-        "Table 7. A win and a loss",
+        "Table 7. Two dialogues, and their summaries",
         [
             "Case",
             Column("ΔR-2", "+.1f"),
@@ -145,6 +189,6 @@ def table7(results: Results) -> Table:
             "BART-base",
             "Coref-Attention",
         ],
-        rows,
-        f"Summaries: {runs.source}. {RULE}" if runs else "Both models must be trained first.",
+        [[case.kind, case.gain, case.dialogue.text, case.base, case.attention] for case in cases],
+        note,
     )

@@ -53,6 +53,13 @@ REPAIR_PERCENT = 19
 UNREPAIRED_LOSS_PERCENT = 10
 
 
+def rated_difference(measure: str, variant: str) -> float:
+    """From BART-base: in "score" by Table 5, or else in wrong references by Table 6."""
+    if measure == "score":
+        return TABLE_5[variant] - TABLE_5["base"]
+    return TABLE_6[variant][2] - TABLE_6["base"][2]
+
+
 def difference(measure: str, variant: str, baseline: str = "base") -> float | None:
     """By Table 2 or Table 4, where they have both models and the measure."""
     if variant not in MODELS or baseline not in MODELS or measure.startswith("swap"):

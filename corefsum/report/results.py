@@ -1,138 +1,197 @@
 """A `results/` folder, read into groups of runs that may be compared with each other."""
 
-from functools import cache
+from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
+from corefsum.errors import notice
+from corefsum.evaluation.rating_analysis import analyse_labels, mean_labels, read_labels
+from corefsum.evaluation.ratings import KINDS, MIN_DIALOGUES, MIN_RATERS
 from corefsum.evaluation.records import Record, read_records
-from corefsum.evaluation.significance import SEEDS_NEEDED, Interval, bootstrap, verdict
-from corefsum.report.frame import as_frame
 from corefsum.report.reported import MODELS
+from corefsum.report.runs import CONTROLS, LABELS, Runs, as_setting, label
+from corefsum.settings import OPERATIONAL, Settings
 from corefsum.storage import digest, write_json
 from corefsum.training.study import stored_analysis
 
-LABELS = MODELS | {"named": "Named (not in the paper)"}
-# Each control, and the model that it is a control for.
-CONTROLS = {
-    "attention-shuffled": "attention",
-    "attention-released": "attention",
-    "attention-unrepaired": "attention",
-    "transformer-random": "transformer",
-}
+__all__ = ["CONTROLS", "LABELS", "Results", "Runs", "label"]
+
+PILOTS = ("laptop-ed4c9a",)  # too small to say anything, so left out beside any other study
 SHARED = ("study", "data_sha256", "method_version", "input_format", "backbone_revision")
+RATING_FILES = {"person": "ratings", "model": "ratings_model"}
 
 
-def label(variant: str) -> str:
-    return LABELS.get(variant, variant)
+def _conditions(record: Record) -> dict[str, Any]:
+    """What compared runs must share. A setting that an older record lacks had its default."""
+    settings = Settings().model_dump() | record.run["settings"]
+    shared = {name: settings[name] for name in settings.keys() - OPERATIONAL - {"precision"}}
+    return shared | {key: record.run[key] for key in SHARED}
 
 
-class Runs:
-    """Records that share their data, settings and precision."""
+def _resolver(record: Record) -> str | None:
+    return record.run.get("resolver_version")
 
-    def __init__(self, records: list[Record]) -> None:
-        order = {name: place for place, name in enumerate([*LABELS, *CONTROLS])}
-        self.records = sorted(records, key=lambda r: (order.get(r.variant, len(order)), r.seed))
-        self.frame = as_frame(self.records)
-        self.variants: dict[str, list[Record]] = {}
-        for record in self.records:
-            self.variants.setdefault(record.variant, []).append(record)
-        self.others = [name for name in self.variants if name != "base" and self.has("base")]
-        self.controlled = {c: model for c, model in CONTROLS.items() if self.has(c, model)}
-        self.comparisons = max(1, len(self.others) + len(self.controlled))
-        run = records[0].run
-        self.settings, self.sizes = run["settings"], run["dialogues"]
-        self.is_full_scale = run["study"] == "paper"
-        self.examples_seen = self.sizes["train"] * self.settings["epochs"]
-        changes = [
-            f"{name}={Path(value).name if str(value).startswith('/') else value}"
-            for name, value in sorted(run["changes"].items())
-        ]
-        warning = [] if run["is_result"] else ["no result"]
-        self.name = run["study"]
-        self.source = f"ours ({', '.join([self.name, self.settings['precision'], *warning])})"
-        self.description = ", ".join([f"the {run['profile']} profile", *changes])
-        self._cached_difference = cache(self._difference)
 
-    def has(self, *variants: str) -> bool:
-        return all(variant in self.variants for variant in variants)
+def comparable(records: Sequence[Record]) -> list[list[Record]]:
+    """A run that reads no links has no resolver, and joins the runs of each one."""
+    alike: dict[str, list[Record]] = {}
+    for record in records:
+        alike.setdefault(digest(_conditions(record)), []).append(record)
+    return [
+        _each_seed_once([record for record in group if _resolver(record) in (None, version)])
+        for group in alike.values()
+        for version in sorted(set(filter(None, map(_resolver, group))), reverse=True) or [""]
+    ]
 
-    def scores(self, variant: str, measure: str) -> pd.DataFrame:
-        """A row for each test dialogue, and a column for each of this variant's seeds."""
-        rows = self.frame[self.frame["system"] == variant]
-        table = rows.pivot(index="dialogue", columns="seed", values=measure)
-        return table.loc[rows["dialogue"].unique()]
 
-    def values(self, variant: str, measure: str) -> np.ndarray:
-        """For each test dialogue, the mean over this variant's seeds."""
-        return self.scores(variant, measure).mean(axis=1).to_numpy()
+def _each_seed_once(records: Sequence[Record]) -> list[Record]:
+    """A copy of a run is no new seed, and would make seeds look as if they agreed."""
+    first: dict[tuple[str, int], Record] = {}
+    for record in records:
+        if (
+            first.setdefault((record.variant, record.seed), record).predictions
+            != record.predictions
+        ):
+            notice(f"{record} is stored twice with different summaries; only the first is reported")
+    return list(first.values())
 
-    def column(self, name: str) -> np.ndarray:
-        """What is true of each test dialogue, whichever system summarized it."""
-        return self.frame.groupby("dialogue", sort=False)[name].first().to_numpy()
 
-    def difference(
-        self, variant: str, measure: str = "rouge2", baseline: str = "base", unseen: bool = False
-    ) -> Interval | None:
-        """`unseen` leaves out the test dialogues that are also in the training split."""
-        # `cache` keys on a call's spelling, so every argument is passed the same way.
-        return self._cached_difference(variant, measure, baseline, unseen)
-
-    def _difference(
-        self, variant: str, measure: str, baseline: str, unseen: bool
-    ) -> Interval | None:
-        gain = self.values(variant, measure) - self.values(baseline, measure)
-        gain = gain[~np.isnan(gain) & ~(unseen & (self.column("also_in_train") == 1))]
-        return bootstrap(gain, self.comparisons) if len(gain) else None
-
-    def seed_means(self, measure: str, variant: str = "base") -> list[float]:
-        return self.scores(variant, measure).mean().dropna().tolist()
-
-    def seed_range(self, measure: str) -> float:
-        return float(np.ptp(self.seed_means(measure) or [0.0]))
-
-    def judge(self, gain: Interval, measure: str = "rouge2") -> str:
-        words = verdict(gain, self.seed_range(measure))
-        words += "" if self.is_full_scale else " at this scale"
-        few_seeds = len(self.variants.get("base", [])) < SEEDS_NEEDED
-        return words + ("; seed noise is unmeasured" if few_seeds else "")
+def what_differs(groups: Sequence[Sequence[Record]]) -> list[dict[str, Any]]:
+    """For each group, its conditions that are not the same in them all."""
+    each = [
+        _conditions(group[0])
+        | {"resolver_version": next(filter(None, map(_resolver, group)), None)}
+        for group in groups
+    ]
+    for conditions in each:
+        conditions["data_sha256"] = digest(conditions["data_sha256"])[:6]
+    names = sorted({name for one in each for name in one})
+    names = [name for name in names if any(one.get(name) != each[0].get(name) for one in each)]
+    return [{name: one.get(name) for name in names} for one in each]
 
 
 class Results:
     def __init__(self, folder: Path) -> None:
-        self.folder, groups = folder, dict[str, list[Record]]()
-        for record in read_records(folder):
-            shared = [record.run["settings"]["precision"], *(record.run[key] for key in SHARED)]
-            groups.setdefault(digest(shared), []).append(record)
-        self.groups = sorted(
-            map(Runs, groups.values()), key=lambda runs: (-runs.examples_seen, -len(runs.records))
-        )
+        self.folder, records = folder, read_records(folder)
+        reported = [record for record in records if record.run["study"] not in PILOTS] or records
+        self.pilots = sorted({r.run["study"] for r in records} - {r.run["study"] for r in reported})
+        studies: dict[str, list[list[Record]]] = {}
+        for group in comparable(reported):
+            studies.setdefault(group[0].run["study"], []).append(group)
+        self.groups = [
+            Runs(group, [as_setting(*pair) for pair in differs.items()])
+            for groups in studies.values()
+            for group, differs in zip(groups, what_differs(groups), strict=True)
+        ]
+        self.groups.sort(key=lambda r: (not r.tests_paper, -r.examples_seen, -len(r.records)))
+        self.is_own_corpus = bool(self.groups) and all(runs.is_own_corpus for runs in self.groups)
+        self._fill_swap_baseline()
+
+    def _fill_swap_baseline(self) -> None:
+        """Older records lack this column, which depends only on the test dialogues."""
+        for runs in self.groups:
+            if runs.settings["corpus"] == "samsum" and (passed := self._own("swap_baseline")):
+                known = 100 * runs.frame["dialogue"].map(passed).astype(float)
+                runs.frame["swap_baseline"] = runs.frame["swap_baseline"].fillna(known)
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        """A row for each system, seed and dialogue, in each group that it is compared in."""
+        frames = [runs.frame.assign(source=runs.source) for runs in self.groups]
+        return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
 
     def largest_with(self, *variants: str, study: str | None = None) -> Runs | None:
-        groups = (runs for runs in self.groups if study in (None, runs.name))
+        """In the named study, or else among the groups that can test the paper's BART-base."""
+        groups = (r for r in self.groups if (r.name == study if study else r.tests_paper))
         return next((runs for runs in groups if runs.has(*variants)), None)
 
     @property
     def compared(self) -> list[tuple[Runs, str]]:
-        """Each variant that has a BART-base to be compared with, and its group."""
+        """Each variant that has a baseline to be compared with, and its group."""
         return [(runs, name) for runs in self.groups for name in runs.others]
+
+    @property
+    def judged_models(self) -> list[tuple[Runs, str]]:
+        """Each model, in the largest group that compares it with BART-base."""
+        return [
+            (runs, name)
+            for runs, name in self.compared
+            if name in runs.models and runs is self.largest_with(name, "base")
+        ]
 
     @property
     def lead(self) -> Runs | None:
         """What the plots show: the largest group with the paper's four models, or the fullest."""
-        fullest = max(self.groups, key=lambda runs: len(runs.others), default=None)
-        return self.largest_with(*MODELS) or (fullest if fullest and fullest.others else None)
+        fullest = max(self.groups, key=lambda r: (r.tests_paper, len(r.others)), default=None)
+        return self.largest_with(*MODELS) or fullest
 
     def analysis(self, name: str) -> Any:
         return stored_analysis(self.folder, name)
 
-    def ratings(self) -> Any:
-        """Ratings belong to these runs alone, and never come from the committed results."""
-        exists = (self.folder / "analysis" / "ratings.json").exists()
-        return self.analysis("ratings") if exists else None
+    def _own(self, name: str) -> Any:
+        """An analysis in this very folder, if there is one."""
+        return self.analysis(name) if (self.folder / "analysis" / f"{name}.json").exists() else None
+
+    def ratings(self, kind: str = "person") -> Any:
+        """Ratings belong to these runs alone. People's and models' are never pooled."""
+        if not (found := self._own(RATING_FILES[kind]) or self._labelled.get(kind)):
+            return None
+        enough = found["raters"] >= MIN_RATERS and found["dialogues"] >= MIN_DIALOGUES
+        return {"enough": enough, "tests_paper": True, "baseline": label("base")} | found
+
+    def _labels(self, name: str) -> tuple[Any, Runs] | None:
+        """An exported rating study, and the runs whose summaries it rated."""
+        if not (path := self.folder / "analysis" / f"{name}.json").exists():
+            return None
+        labels = read_labels(path)
+        if not (runs := next((runs for runs in self.groups if _wrote(runs, labels)), None)):
+            notice(f"{path} is left out: it rates summaries that no runs here wrote")
+            return None
+        return labels, runs
+
+    @cached_property
+    def _labelled(self) -> dict[str, Any]:
+        if not (exported := self._labels("labels")):
+            return {}
+        labels, runs = exported
+        each = {kind: analyse_labels(labels, kind) for kind in KINDS}
+        return {kind: found | _rated_runs(runs) for kind, found in each.items() if found}
+
+    def example_labels(self, runs: Runs) -> tuple[str, Any] | None:
+        """The kind of rater, and their labels for these runs' summaries of bundled dialogues."""
+        exported = self._labels("example_labels")
+        if not exported or exported[1] is not runs:
+            return None
+        each = ((kind, mean_labels(exported[0], kind)) for kind in KINDS)
+        return next(((kind, means) for kind, means in each if means), None)
 
     def store_ratings(self, found: dict[str, Any], runs: Runs) -> None:
-        values = {**found, "source": runs.source, "is_full_scale": runs.is_full_scale}
-        write_json(self.folder / "analysis" / "ratings.json", {"values": values})
+        path = self.folder / "analysis" / f"{RATING_FILES[found.get('kind', 'person')]}.json"
+        write_json(path, {"values": found | _rated_runs(runs)})
+
+
+def _wrote(runs: Runs, labels: dict[str, Any]) -> bool:
+    """Are the rated summaries of the paper's models those of these runs' first seeds?"""
+    written = {
+        (name, row["id"], digest(row["summary"])[:12])
+        for name, (first, *_) in runs.variants.items()
+        for row in [*first.predictions, *first.run["bundled"]]
+    }
+    rated = {
+        (name, item["id"], item["summary_digest"])
+        for item in labels["items"].values()
+        for name in MODELS.keys() & item["systems"]
+    }
+    return bool(rated) and rated <= written
+
+
+def _rated_runs(runs: Runs) -> dict[str, Any]:
+    return {
+        "source": runs.source,
+        "is_full_scale": runs.is_full_scale,
+        "tests_paper": runs.tests_paper,
+        "baseline": runs.label("base"),
+    }

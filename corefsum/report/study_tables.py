@@ -1,60 +1,74 @@
 """Tables that the paper lacks: every run, and ROUGE with its intervals and seeds."""
 
-import numpy as np
-
 from corefsum.evaluation.rouge import METRICS
-from corefsum.evaluation.significance import RESAMPLES, gain_at_equal_length
 from corefsum.report import reported
-from corefsum.report.results import Results, label
-from corefsum.report.table import Column, Table
+from corefsum.report.results import Results
+from corefsum.report.table import Cell, Column, Columns, Table, gain_column, score_column
 
-INTERVALS = (
-    f"Brackets are 95% intervals from {RESAMPLES:,} paired resamples of the test dialogues, "
-    "widened by Bonferroni's rule for the comparisons within each group of runs."
-)
+ROUGES = ("R-1", "R-2", "R-L")
+
+
+def intervals_note(results: Results) -> str:
+    notes = [
+        "Our models' brackets are 95% intervals over test dialogues and seeds, widened by "
+        "Bonferroni's rule. Few seeds make them very wide for a measure on which seeds differ much."
+    ]
+    for runs in dict.fromkeys(runs for runs, _ in results.compared):
+        seeds = "no seed is repeated, so only dialogues count"
+        if freedom := runs.seed_noise().freedom:
+            seeds = f"seed variance has {freedom} degree(s) of freedom"
+        notes.append(f"In {runs.source}, {runs.comparisons} comparisons are judged, and {seeds}.")
+    return " ".join(notes)
 
 
 def run_list(results: Results) -> Table:
-    rows = [
-        [f"{record.variant}-seed{record.seed}", runs.source]
-        + [runs.sizes["train"], runs.settings["epochs"], runs.sizes["test"]]
-        + [runs.scores(record.variant, metric)[record.seed].mean() for metric in METRICS]
-        + [sum(record.run["seconds"].values()) / 60, max(record.run["peak_memory_gb"].values())]
-        for runs in results.groups
-        for record in runs.records
+    rows, listed = [], set()
+    for runs in results.groups:
+        for record in runs.records:
+            if id(record) not in listed:  # a baseline may serve several groups
+                listed.add(id(record))
+                run, name = record.run, f"{record.variant}-seed{record.seed}"
+                sizes = [runs.sizes["train"], runs.settings["epochs"], runs.sizes["test"]]
+                scores = [runs.scores(record.variant, m)[record.seed].mean() for m in METRICS]
+                costs = [sum(run["seconds"].values()) / 60, max(run["peak_memory_gb"].values())]
+                rows.append(
+                    [name, runs.source, run["settings"]["precision"], *sizes, *scores, *costs]
+                )
+    notes = ["F1 by rouge-score. Minutes are wall-clock time, which other work adds to."]
+    notes += dict.fromkeys(f"{runs.name} is {runs.description}." for runs in results.groups)
+    notes += [
+        f"The pilot {name} is in no table; its records are in results/." for name in results.pilots
     ]
-    return Table(
-        "Every run",
-        ["Run", "Source", "Train", "Epochs", "Test", "R-1", "R-2", "R-L"]
-        + [Column("Minutes", ".0f"), Column("Peak GB", ".1f")],
-        rows,
-        " ".join(
-            ["F1 by rouge-score. Minutes are wall-clock time, which other work adds to."]
-            + [f"{runs.name} is {runs.description}." for runs in results.groups]
-        ),
-    )
+    columns: Columns = [
+        "Run",
+        "Source",
+        "Precision",
+        "Train",
+        "Epochs",
+        "Test",
+        *map(score_column, ROUGES),
+    ]
+    columns += [Column("Minutes", ".0f"), Column("Peak GB", ".1f")]
+    return Table("Every run", columns, rows, " ".join(notes))
 
 
 def differences(results: Results) -> Table:
-    rows = [
-        [label(name), runs.source, *(runs.difference(name, metric) for metric in METRICS)]
-        + [runs.difference(name, unseen=True), reported.difference("rouge2", name)]
-        for runs, name in results.compared
-    ]
-    return Table(
-        "Differences from BART-base",
-        [
-            "Model",
-            "Source",
-            "ΔR-1",
-            "ΔR-2",
-            "ΔR-L",
-            "ΔR-2, not in train",
-            Column("ΔR-2, reported", "+.1f"),
-        ],
-        rows,
-        f"F1 by rouge-score; the reported column is by the paper's scorer. {INTERVALS}",
-    )
+    columns: Columns = ["Model", "Source", *(gain_column(f"Δ{rouge}") for rouge in ROUGES)]
+    columns += [gain_column("ΔR-2, not in train"), Column("ΔR-2, detectable")]
+    rows: list[list[Cell]] = []
+    for runs, name in results.compared:
+        estimate = runs.estimate(name) if runs.knows_seed_noise() else None
+        gains = [runs.difference(name, metric) for metric in METRICS]
+        detectable = estimate.detectable(runs.comparisons) if estimate else None
+        rows.append(
+            [runs.label(name), runs.source, *gains, runs.difference(name, unseen=True), detectable]
+        )
+        if not results.is_own_corpus:
+            rows[-1].append(reported.difference("rouge2", name) if runs.tests_paper else None)
+    if not results.is_own_corpus:
+        columns.append(Column("ΔR-2, reported", "+.1f"))
+    note = f"F1 by rouge-score, less that of the unchanged backbone. {intervals_note(results)}"
+    return Table("Differences from the baseline", columns, rows, note)
 
 
 def seeds(results: Results) -> Table:
@@ -62,31 +76,61 @@ def seeds(results: Results) -> Table:
     for runs in results.groups:
         unseen = runs.column("also_in_train") == 0
         for name, records in runs.variants.items():
-            spread = [np.ptp(runs.seed_means(m, name)) if records[1:] else None for m in METRICS]
+            spread = [runs.seed_range(m, name) if records[1:] else None for m in METRICS]
             means = [runs.values(name, m)[unseen].mean() if unseen.any() else None for m in METRICS]
             rows.append(
-                [label(name), runs.source, len(records), *spread, int(unseen.sum()), *means]
+                [runs.label(name), runs.source, len(records), *spread, int(unseen.sum()), *means]
             )
-    ranges = ["R-1 range", "R-2 range", "R-L range"]
+    notes = ["F1 by rouge-score. A range is the highest seed's score less the lowest's."]
+    for runs in results.groups:
+        if (noise := runs.seed_noise()).freedom:
+            notes.append(
+                f"In {runs.source}, the pooled standard deviation of R-2 over seeds is "
+                f"{noise.value**0.5:.2f}, with {noise.freedom} degree(s) of freedom."
+            )
+    ranges = [f"{rouge} range" for rouge in ROUGES]
     return Table(
         "Spread over seeds, and scores without the test dialogues that are also in train",
-        ["Model", "Source", "Seeds", *ranges, "Not in train", "R-1", "R-2", "R-L"],
+        ["Model", "Source", "Seeds", *ranges, "Not in train", *map(score_column, ROUGES)],
         rows,
-        "F1 by rouge-score. A range is the highest seed's score less the lowest's.",
+        " ".join(notes),
+    )
+
+
+def _length_note(results: Results) -> str:
+    return (
+        "The gain at equal length is the intercept of a line through each dialogue's gain against "
+        "its change in length; nothing is decoded again. A gain that vanishes there is explained "
+        f"by length. {intervals_note(results)}"
     )
 
 
 def precision(results: Results) -> Table:
+    rows = [
+        [runs.label(name), runs.source]
+        + [runs.difference(name, measure) for measure in ("words", "rouge1-r", "rouge1-p")]
+        + [runs.at_equal_length(name, "rouge1-p")]
+        for runs, name in results.compared
+    ]
+    gains = map(gain_column, ("ΔR-1 R", "ΔR-1 P", "ΔR-1 P at equal length"))
+    columns: Columns = ["Model", "Source", Column("ΔWords", "+.2f"), *gains]
+    return Table(
+        "Is a precision gain only shorter summaries?", columns, rows, _length_note(results)
+    )
+
+
+def equal_length(results: Results) -> Table:
     rows = []
     for runs, name in results.compared:
-        gain, extra = (runs.values(name, m) - runs.values("base", m) for m in ("rouge1-p", "words"))
-        plain = (runs.difference(name, measure) for measure in ("words", "rouge1-r", "rouge1-p"))
-        adjusted = gain_at_equal_length(gain, extra, runs.comparisons)
-        rows.append([label(name), runs.source, *plain, adjusted])
+        gain, left = runs.difference(name), runs.at_equal_length(name)
+        remains = "no gain was shown"
+        if gain and runs.supports(gain):
+            remains = "yes" if left.low > 0 else "not clearly"
+        rows.append(
+            [runs.label(name), runs.source, runs.difference(name, "words"), gain, left, remains]
+        )
+    gains = [Column("ΔWords", "+.2f"), gain_column("ΔR-2"), gain_column("ΔR-2 at equal length")]
+    columns: Columns = ["Model", "Source", *gains, "Does it remain?"]
     return Table(
-        "Is a precision gain only shorter summaries?",
-        ["Model", "Source", "ΔWords", "ΔR-1 R", "ΔR-1 P", "ΔR-1 P at equal length"],
-        rows,
-        "The last column is the intercept of a line through each dialogue's precision gain "
-        "against its change in length. A gain that vanishes there is explained by length.",
+        "Does a ROUGE-2 gain remain at equal length?", columns, rows, _length_note(results)
     )

@@ -4,13 +4,14 @@ import io
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import ParamSpec
+from typing import ParamSpec, TypeVar
 
 import matplotlib
 import matplotlib.style
 import seaborn
 from matplotlib.figure import Figure
 
+from corefsum.coref.colours import escape
 from corefsum.storage import replacing
 
 COLUMN, PAGE = 3.03, 6.3  # inches
@@ -34,10 +35,13 @@ STYLE = {
     "text.parse_math": False,  # a chat's `$x$` is text
 }
 P = ParamSpec("P")
+Drawn = TypeVar("Drawn")
 
 
 class Picture(Figure):
     """Shows itself in a notebook without pyplot and its global state."""
+
+    caption = ""  # says where the numbers come from, which stays out of the picture itself
 
     def savefig(self, *args: object, **options: object) -> None:
         with matplotlib.style.context(["default", STYLE]):
@@ -47,6 +51,13 @@ class Picture(Figure):
         png = io.BytesIO()
         self.savefig(png, format="png", dpi=140)
         return png.getvalue()
+
+    def _ipython_display_(self) -> None:
+        from IPython.display import display
+
+        display({"image/png": self._repr_png_(), "text/plain": "<Picture>"}, raw=True)
+        if self.caption:
+            display({"text/html": f"<small>{escape(self.caption)}</small>"}, raw=True)
 
     def save(self, stem: Path) -> None:
         for kind, stamps in (
@@ -61,9 +72,9 @@ def picture(width: float, height: float) -> Picture:
     return Picture((width, height), layout="constrained")
 
 
-def styled(draw: Callable[P, Picture]) -> Callable[P, Picture]:
+def styled(draw: Callable[P, Drawn]) -> Callable[P, Drawn]:
     @wraps(draw)
-    def in_style(*args: P.args, **options: P.kwargs) -> Picture:
+    def in_style(*args: P.args, **options: P.kwargs) -> Drawn:
         with matplotlib.style.context(["default", STYLE]):
             return draw(*args, **options)
 

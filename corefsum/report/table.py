@@ -1,42 +1,25 @@
-"""A table that holds numbers until it writes itself as HTML, Markdown, CSV and LaTeX."""
+"""A table that holds numbers until it writes itself as HTML, Markdown, CSV or LaTeX."""
 
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import pandas as pd
 
 from corefsum.coref.colours import escape
 from corefsum.data.spreadsheet import as_csv
 from corefsum.evaluation.significance import Interval
+from corefsum.report.latex import as_latex
 
-LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "*": "{*}",
-    "±": r"$\pm$",
-    "§": r"\S{}",
-    "α": r"$\alpha$",
-    "λ": r"$\lambda$",
-    "ρ": r"$\rho$",
-    "Δ": r"$\Delta$",
-    "\n": r"\newline{}",
-}
-NUMERIC = re.compile(r"[-+–\d.,% ±\[\]]*")
-WRAP_AT, WRAPPED_WIDTH = 36, 0.62  # characters; the share of the line that wrapped columns get
-
-
-def number(value: float | None, digits: int = 2, sign: str = "") -> str:
-    return "–" if value is None or value != value else f"{value:{sign}.{digits}f}"
+NUMERIC = re.compile(r"([-+–\d.,% ±\[\]]|inf)*")
 
 
 class Column(NamedTuple):
     name: str
     spec: str = ".2f"  # how its numbers are written
+    best: Callable[..., float] | None = None  # `max` or `min`, if one value is better than another
 
 
 class Printed(NamedTuple):
@@ -47,14 +30,40 @@ class Printed(NamedTuple):
 
 
 Cell = str | int | float | Printed | Interval | None
+Columns = list[str | Column]
+
+
+def score_column(name: str, spec: str = ".2f") -> Column:
+    return Column(name, spec, max)
+
+
+def gain_column(name: str) -> Column:
+    return Column(name, "+.2f", max)
+
+
+def number(value: float | None, digits: int = 2, sign: str = "") -> str:
+    return cell_text(Printed(value, f"{sign}.{digits}f"))
 
 
 def cell_text(cell: Cell, spec: str = ".2f") -> str:
+    if isinstance(cell, Interval):
+        return "{} [{}, {}]".format(*(format(x, spec) for x in cell))
     if isinstance(cell, Printed):
         cell, spec = cell
-    elif isinstance(cell, str | int | Interval):
+    elif isinstance(cell, str | int):
         return str(cell)
     return "–" if cell is None or cell != cell else format(cell, spec)
+
+
+def _value(cell: Cell) -> Any:
+    return cell.value if isinstance(cell, Interval | Printed) else cell
+
+
+def _csv_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    is_number = value is not None and math.isfinite(value)
+    return f"{round(value, 4) + 0:.4f}".rstrip("0").rstrip(".") if is_number else ""
 
 
 def markdown_text(text: str) -> str:
@@ -64,6 +73,8 @@ def markdown_text(text: str) -> str:
 
 @dataclass(frozen=True)
 class Table:
+    """Neighbouring rows with the same "Source" form a block, and only they are ranked together."""
+
     title: str
     columns: Sequence[str | Column]
     rows: Sequence[Sequence[Cell]]
@@ -82,9 +93,33 @@ class Table:
         specs = [column.spec for column in self.layout]
         return [[cell_text(*pair) for pair in zip(row, specs, strict=True)] for row in self.rows]
 
+    @property
+    def frame(self) -> pd.DataFrame:
+        """The numbers themselves. The ends of an interval have columns of their own."""
+        columns = {}
+        for place, name in enumerate(self.names):
+            cells = [row[place] for row in self.rows]
+            columns[name] = list(map(_value, cells))
+            if any(isinstance(cell, Interval) for cell in cells):
+                for end in ("low", "high"):
+                    columns[f"{name}, {end}"] = [getattr(cell, end, None) for cell in cells]
+        return pd.DataFrame(columns)
+
     def _is_numeric(self) -> list[bool]:
         rows = self.texts
         return [all(NUMERIC.fullmatch(row[i]) for row in rows) for i in range(len(self.columns))]
+
+    def _best_cells(self) -> set[tuple[int, int]]:
+        """As (row, column). A value with nothing to be compared with is not the best."""
+        frame, texts, best = self.frame, self.texts, set[tuple[int, int]]()
+        sources = frame.get("Source", pd.Series("", frame.index))
+        for _, block in frame.groupby((sources != sources.shift()).cumsum()):
+            for place, column in enumerate(self.layout):
+                if column.best and len(values := block[column.name].dropna()) > 1:
+                    shown = {row: float(texts[row][place].split()[0]) for row in values.index}
+                    top = column.best(shown.values())
+                    best |= {(row, place) for row in shown if shown[row] == top}
+        return best
 
     def markdown(self) -> str:
         rule = ["--:" if numeric else "---" for numeric in self._is_numeric()]
@@ -93,18 +128,16 @@ class Table:
         return f"{grid}\n\n{markdown_text(self.note)}".rstrip()
 
     def csv(self) -> str:
-        return as_csv([self.names, *self.texts])
+        frame = self.frame
+        rows = ([*map(_csv_text, row)] for row in frame.itertuples(index=False))
+        return as_csv([list(frame.columns), *rows])
 
-    def latex(self) -> str:
-        def line(cells: Sequence[str]) -> str:
-            return " & ".join(cell.translate(str.maketrans(LATEX)) for cell in cells) + r" \\"
-
-        long = [any(len(row[i]) > WRAP_AT for row in self.texts) for i in range(len(self.columns))]
-        wrapped = f"p{{{WRAPPED_WIDTH / max(sum(long), 2):.2f}\\textwidth}}"
-        kinds = zip(long, self._is_numeric(), strict=True)
-        layout = "".join(wrapped if wide else "r" if numeric else "l" for wide, numeric in kinds)
-        body = [r"\toprule", line(self.names), r"\midrule", *map(line, self.texts), r"\bottomrule"]
-        return "\n".join([rf"\begin{{tabular}}{{{layout}}}", *body, r"\end{tabular}", ""])
+    def latex(self, name: str = "results") -> str:
+        """A float labelled `tab:name`. It needs booktabs and tabularx."""
+        title = re.sub(r"^Table \d\W+", "", self.title)
+        title = title[:1].upper() + title[1:] + ("" if title.endswith("?") else ".")
+        grid = [self.names, *self.texts]
+        return as_latex(grid, self._is_numeric(), self._best_cells(), title, self.note, name)
 
     def _repr_html_(self) -> str:
         numeric = self._is_numeric()

@@ -1,0 +1,182 @@
+"""A group of runs that may be compared with each other, and the differences between them."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from corefsum.evaluation.records import Record
+from corefsum.evaluation.significance import SEEDS_NEEDED, Interval, gain_at_equal_length, verdict
+from corefsum.report.frame import as_frame
+from corefsum.report.reported import FUSIONS, MODELS
+from corefsum.report.uncertainty import (
+    Estimate,
+    Variance,
+    bootstrap_variance,
+    dialogue_variance,
+    seed_variance,
+)
+
+LABELS = MODELS | {"named": "Named (not in the paper)"}
+# Each control, and the model that it is a control for.
+CONTROLS = {
+    "attention-shuffled": "attention",
+    "attention-released": "attention",
+    "attention-unrepaired": "attention",
+    "transformer-shuffled": "transformer",
+    "transformer-random": "transformer",
+}
+RIVALS = ("gnn", "transformer")  # which the paper says that Coref-Attention beats
+
+
+def label(variant: str) -> str:
+    return LABELS.get(variant, variant)
+
+
+def in_order(variant: str) -> tuple[bool, int, str]:
+    """Our models, then anyone else's, then the controls."""
+    known = [*LABELS, *CONTROLS]
+    return variant in CONTROLS, known.index(variant) if variant in known else len(known), variant
+
+
+def as_setting(name: str, value: Any) -> str:
+    """A report may be shared, so it gives no more of a path than its last part."""
+    return f"{name}={PurePath(value).name if PurePath(str(value)).is_absolute() else value}"
+
+
+class Runs:
+    """Records that share their data and settings. `marks` tell two groups of one study apart."""
+
+    def __init__(self, records: Sequence[Record], marks: Sequence[str] = ()) -> None:
+        self.records = sorted(records, key=lambda record: (in_order(record.variant), record.seed))
+        self.frame = as_frame(self.records)
+        self.variants: dict[str, list[Record]] = {}
+        for record in self.records:
+            self.variants.setdefault(record.variant, []).append(record)
+        self.models = [name for name in self.variants if name not in CONTROLS]
+        self.others = [name for name in self.variants if name != "base" and self.has("base")]
+        self.controlled = {c: model for c, model in CONTROLS.items() if self.has(c, model)}
+        self.comparisons = max(1, len(self.judged()))
+        self.scores = cache(self._scores)
+
+        run = self.records[0].run
+        self.name, self.settings, self.sizes = run["study"], run["settings"], run["dialogues"]
+        self.examples_seen = self.sizes["train"] * self.settings["epochs"]
+        epochs = (
+            "one epoch" if self.settings["epochs"] == 1 else f"{self.settings['epochs']} epochs"
+        )
+        self.amount = (
+            f"trained on {self.sizes['train']:,} dialogues for {epochs} "
+            f"and tested on {self.sizes['test']:,}"
+        )
+        self.backbone = PurePath(self.settings["backbone"]).name
+        self.is_large = run["profile"] == "large" or "large" in self.backbone
+        self.is_own_corpus = self.settings["corpus"] == "files"
+        self.tests_paper = not (self.is_large or self.is_own_corpus)
+        self.is_full_scale = run["profile"] == "paper" and not run["changes"]
+        self.scale = "" if self.is_full_scale or self.is_own_corpus else " at this scale"
+        changes = [as_setting(*change) for change in sorted(run["changes"].items())]
+        self.description = ", ".join([f"the {run['profile']} profile", *changes])
+        precisions = "+".join(sorted({r.run["settings"]["precision"] for r in self.records}))
+        backbone = [] if self.backbone == "bart-base" else [self.backbone]
+        warning = [] if run["is_result"] else ["no result"]
+        self.source = f"ours ({', '.join([self.name, *backbone, *marks, precisions, *warning])})"
+
+    def has(self, *variants: str) -> bool:
+        return all(variant in self.variants for variant in variants)
+
+    def label(self, variant: str) -> str:
+        is_other_baseline = variant == "base" and self.backbone != "bart-base"
+        return f"Baseline ({self.backbone})" if is_other_baseline else label(variant)
+
+    def judged(self) -> list[tuple[str, str, str]]:
+        """Every (variant, measure, baseline) that gets a verdict: what the correction counts."""
+        pairs = [*((name, "base") for name in self.others), *self.controlled.items()]
+        return [
+            *((a, measure, b) for a, b in pairs for measure in ("rouge2", "swap_own")),
+            *((a, m, "base") for a in self.others if a in FUSIONS for m in ("rouge1-p", "words")),
+            *(("attention", "rouge2", rival) for rival in RIVALS if self.has("attention", rival)),
+        ]
+
+    def _scores(self, variant: str, measure: str) -> pd.DataFrame:
+        """A row for each test dialogue, and a column for each of this variant's seeds."""
+        rows = self.frame[self.frame["system"] == variant]
+        table = rows.pivot(index="dialogue", columns="seed", values=measure)
+        return table.reindex(self.frame["dialogue"].unique())
+
+    def values(self, variant: str, measure: str) -> np.ndarray:
+        """For each test dialogue, the mean over this variant's seeds."""
+        return self.scores(variant, measure).mean(axis=1).to_numpy()
+
+    def column(self, name: str) -> np.ndarray:
+        """What is true of each test dialogue, whichever system summarized it."""
+        return self.frame.groupby("dialogue", sort=False)[name].first().to_numpy()
+
+    def seed_means(self, measure: str, variant: str = "base") -> list[float]:
+        return self.scores(variant, measure).mean().dropna().tolist()
+
+    def seed_range(self, measure: str, variant: str = "base") -> float:
+        return float(np.ptp(self.seed_means(measure, variant) or [0.0]))
+
+    def seed_noise(self, measure: str = "rouge2") -> Variance:
+        return seed_variance(self.seed_means(measure, name) for name in self.variants)
+
+    def estimate(
+        self, variant: str, measure: str = "rouge2", baseline: str = "base", among: Any = True
+    ) -> Estimate | None:
+        """The mean gain over `baseline`. `among` is a mask of the test dialogues that count."""
+        gains = self.values(variant, measure) - self.values(baseline, measure)
+        if not (kept := ~np.isnan(gains) & among).any():
+            return None
+        scores = {name: self.scores(name, measure)[kept] for name in self.variants}
+        seeds = _seed_share(scores, variant, baseline)
+        return Estimate(gains[kept].mean(), dialogue_variance(gains[kept]), seeds)
+
+    def difference(
+        self, variant: str, measure: str = "rouge2", baseline: str = "base", unseen: bool = False
+    ) -> Interval | None:
+        """`unseen` leaves out the test dialogues that are also in the training split."""
+        among = self.column("also_in_train") != 1 if unseen else True
+        estimate = self.estimate(variant, measure, baseline, among)
+        return estimate.interval(self.comparisons) if estimate else None
+
+    def at_equal_length(self, variant: str, measure: str = "rouge2") -> Interval:
+        """The gain that is left after a line through gain against extra words is taken away."""
+        gains, extra = (
+            self.values(variant, m) - self.values("base", m) for m in (measure, "words")
+        )
+        left = gain_at_equal_length(gains, extra, 1)
+        slope = np.cov(gains, extra, bias=True)[0, 1] / extra.var() if extra.var() else 0.0
+        scores = {
+            n: self.scores(n, measure) - slope * self.scores(n, "words") for n in self.variants
+        }
+        seeds = _seed_share(scores, variant, "base")
+        return Estimate(left.value, bootstrap_variance(left), seeds).interval(self.comparisons)
+
+    def knows_seed_noise(self, measure: str = "rouge2") -> bool:
+        return self.seed_noise(measure).freedom >= SEEDS_NEEDED - 1
+
+    def judge(self, gain: Interval, measure: str = "rouge2") -> str:
+        """Without repeated seeds, even a clear difference may be one run's luck."""
+        if not self.knows_seed_noise(measure):
+            return f"inconclusive{self.scale}; seed noise is unmeasured"
+        return verdict(gain) + self.scale
+
+    def supports(self, gain: Interval, measure: str = "rouge2") -> bool:
+        return self.judge(gain, measure).startswith("supported")
+
+    def judge_size(self, gain: Interval, size: float, measure: str = "rouge2") -> str:
+        """Could the true gain be as large as `size`?"""
+        is_ruled_out = gain.high < size and self.knows_seed_noise(measure)
+        return f"ruled out{self.scale}" if is_ruled_out else "not ruled out"
+
+
+def _seed_share(scores: dict[str, pd.DataFrame], variant: str, baseline: str) -> Variance:
+    """What seeds add to the variance of a difference between two models' means."""
+    means = {name: table.mean().dropna().tolist() for name, table in scores.items()}
+    noise = seed_variance(means.values())
+    share = 1 / len(means[variant]) + 1 / len(means[baseline])
+    return Variance(noise.value * share, noise.freedom)
