@@ -21,6 +21,26 @@ def test_missing_environment_names_the_make_target(monkeypatch):
         resolve("Ann: Hi", "allennlp")
 
 
+def test_a_network_error_is_one_line(monkeypatch):
+    def refuse(*_, **__):
+        raise RuntimeError("The client has been closed.\nMore follows.")
+
+    monkeypatch.setattr(spanbert, "fetch", Path)
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", refuse)
+    with pytest.raises(CorefsumError, match=r"config.json .*\(The client has been closed.\); put"):
+        spanbert.model_files()
+
+
+def test_no_file_overrides_the_archives_casing(tmp_path, monkeypatch):
+    folder = tmp_path / "cache" / "spanbert"
+    folder.mkdir(parents=True)
+    for name in ("config.json", "vocab.txt", "tokenizer_config.json"):
+        (folder / name).touch()
+    monkeypatch.setattr(spanbert, "fetch", Path)
+    spanbert.model_files()
+    assert sorted(path.name for path in folder.iterdir()) == ["config.json", "vocab.txt"]
+
+
 @pytest.mark.slow
 @pytest.mark.skipif(not ENVIRONMENT.exists(), reason="needs conda, and `make allennlp`")
 def test_real_predictor_on_a_tiny_archive(tmp_path, monkeypatch):

@@ -1,20 +1,25 @@
 import sqlite3
 import time
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
+import torch
 from conftest import needs_data
 from hypothesis import given
 from hypothesis import strategies as st
 
 from corefsum import CorefsumError, Dialogue, Turn, resolve
-from corefsum.coref import authors_links, cache, friends, repair, resolvers
+from corefsum.coref import authors_links, cache, encoder, friends, names, repair, resolvers
 from corefsum.coref.agreement import against_gold, against_links, pair_scores, pairs
+from corefsum.coref.features import windows, without_speaker_facts
+from corefsum.coref.mentions import TAG, find_mentions
 from corefsum.coref.resolvers import resolve_all
 from corefsum.coref.rules import resolve_by_rules, speaker_words
+from corefsum.coref.scorer import decode, trained_scorer
 from corefsum.coref.weights import WEIGHTS
 from corefsum.coref.words import WORD
-from corefsum.data.corpora import running_example, samsum
+from corefsum.data.corpora import chats_to_resolve, running_example, samsum
 from corefsum.data.reading import as_dialogue
 from corefsum.storage import cache_folder
 from tools import train_resolver
@@ -105,6 +110,136 @@ def test_default_resolver_does_what_rules_cannot(bart_base):
     assert ["Nina", "her", "Nina", "I", "I"] in found
     assert ["the spare key", "it", "it", "it", "it"] in found
     assert sum(path.stat().st_size for path in WEIGHTS.values()) < 5_000_000
+
+
+def person(text):
+    return [*names.names_in(Dialogue("1", (Turn("Zed", text),))).values()][-1]
+
+
+ONE_PERSON = """Meg/Megan, Beth/Elizabeth, Robbie/Robert, Bill/William, Josie/Josy, Ems/Emma,
+Pheebs/Phoebe, OMAR/Omar, Okafor/Ada Okafor, Dr. Okafor/Ada Okafor, Tom Reed/Thomas Reed,
+Ask Omar/Tell Omar, Luckily Omar/Omar Said"""
+TWO_PEOPLE = """Tim/Tom, Mary/Mark, Jan/Ian, Lucy/Lucas, Ada Okafor/Ben Okafor, Ada Okafor/Ada Reed,
+Mr Reed/Mrs. Reed, Dr Reed/Omar, Zoë/Élise, O'Neil/O'Hara, Don/Dan, Christine/Christopher"""
+
+
+@pytest.mark.parametrize("listed, expected", [(ONE_PERSON, True), (TWO_PEOPLE, False)])
+def test_which_names_could_be_one_persons(listed, expected):
+    for pair in listed.split(","):
+        first, second = map(person, pair.strip().split("/"))
+        assert names.could_be_one(first, second) == expected, pair
+        assert names.could_be_one(second, first) == expected, pair
+
+
+def decoded(text, antecedents):
+    """Decode and repair with a scorer that is sure of these links: a word to the one before."""
+    chat = as_dialogue(text)
+    found = sorted(find_mentions(chat), key=lambda mention: mention.kind != TAG)
+    heads = [chat.text[slice(*mention.head)] for mention in found]
+    sure = torch.eye(len(found))
+    for index, head in enumerate(heads):
+        if antecedents.get(head) in heads[:index]:
+            earlier = max(n for n in range(index) if heads[n] == antecedents[head])
+            sure[index] = torch.eye(len(found))[earlier]
+    clusters = decode(lambda _: sure.log(), [SimpleNamespace(mentions=found)])
+    return mentions(chat, repair.resolve_and_repair(lambda *_: clusters, chat))
+
+
+@pytest.mark.parametrize(
+    "text, antecedents, expected",
+    [
+        ("Zed: Omar or Piet?", {"Piet": "Omar"}, []),
+        (
+            "Zed: Omar left, he said. Piet took his bag",
+            {"he": "Omar", "Piet": "he", "his": "Piet"},
+            [["Omar", "he"], ["Piet", "his"]],
+        ),
+        ("Zed: I met Omar", {"I": "Zed", "Omar": "I"}, [["Zed", "I"]]),
+        ("Zed: Omar and I", {"I": "Omar"}, [["Zed", "I"]]),
+        (
+            "Zed: Chris, Christine, Christopher",
+            {"Christine": "Chris", "Christopher": "Chris"},
+            [["Chris", "Christine"]],
+        ),
+        ("Zed: Ada Okafor? Okafor, yes", {"Okafor": "Ada"}, [["Ada Okafor", "Okafor", "Okafor"]]),
+        ("Zed: hi Bill\nWilliam: hi", {"Bill": "William"}, [["Bill", "William"]]),
+        ("Zed: hi Mr Reed\nOmar: hi", {"Reed": "Omar"}, [["Reed", "Omar"]]),
+        ("Zed: hi Honey\nOmar: hi", {"Honey": "Omar"}, [["Honey", "Omar"]]),
+        # The tag takes one name, though repair joins the two clusters that it could come through.
+        (
+            "#Person1#: I am Omar, not Piet",
+            {"Omar": "#Person1#", "Piet": "I"},
+            [["#Person1#", "I", "Omar"]],
+        ),
+    ],
+)
+def test_decoding_keeps_people_apart_and_lets_their_other_names_join(text, antecedents, expected):
+    assert decoded(text, antecedents) == expected
+
+
+def test_merging_keeps_apart_people_who_share_part_of_a_name():
+    chat = as_dialogue("Zed: Ada Lee says she can. Ben Lee says he cannot. Ada Lee, is she?")
+    split = spans(chat, [2, 4], [7, 9], [12, 14])
+    assert repair.merge_chains(chat, split) == spans(chat, [2, 4, 12, 14], [7, 9])
+
+
+def test_a_speakers_namesake_is_not_the_speaker():
+    chat = as_dialogue("Ada Lee: Hello\nZed: Ada, have you met Ada Okafor?")
+    assert mentions(chat, resolve_by_rules(chat)) == [["Ada Lee", "Ada", "you"]]
+
+
+@given(st.permutations(["Omar", "Piet", "Zed", "he", "him", "I", "you"]), st.randoms())
+def test_no_scorer_can_put_two_people_in_a_cluster(said, random):
+    text = f"Zed: {', '.join(said)}\nIna: {', '.join(reversed(said))}"
+    for cluster in decoded(text, {word: random.choice([*said, "Ina"]) for word in said}):
+        assert len({"Omar", "Piet", "Zed", "Ina"}.intersection(cluster)) < 2
+
+
+def test_default_resolver_keeps_a_list_of_people_apart(bart_base):
+    people = ["Sam", "Joe", "Max", "Ben", "Ian", "Dan", "Sam"]
+    chat = "".join(f"Eva: Did {name} pay you?\nLia: No, I will text him.\n" for name in people)
+    found = resolve(chat)
+    named = [set(people) & set(cluster) for cluster in mentions(found.dialogue, found.clusters)]
+    assert max(map(len, named)) == 1
+
+
+def test_the_encoder_reads_as_transformers_does(bart_base):
+    ids, chosen = list(range(100, 130)), torch.tensor([0, 7, 29])
+    states, attention = encoder.read_tokens(bart_base, ids, chosen)
+    whole = bart_base(
+        torch.tensor([[0, *ids, 2]], device=bart_base.device),
+        output_attentions=True,
+        output_hidden_states=True,
+    )
+    hidden = torch.cat([whole.hidden_states[depth][0] for depth in encoder.LAYERS], dim=1).cpu()
+    weights = torch.cat(whole.attentions, dim=1)[0].cpu()
+    assert torch.allclose(states, hidden[chosen + 1], atol=1e-4)
+    assert torch.allclose(attention, weights[:, chosen + 1][:, :, chosen + 1], atol=1e-4)
+
+
+def test_int8_survives_a_channel_that_dwarfs_the_rest():
+    torch.manual_seed(0)
+    linear, inputs = torch.nn.Linear(64, 32).requires_grad_(False), torch.randn(60, 64)
+    inputs[:, 0] += 100
+    error = encoder.Int8Linear(linear, inputs[:30])(inputs[30:]) - linear(inputs[30:])
+    assert error.std() < 0.02 * linear(inputs).std(dim=0).mean()
+
+
+@pytest.mark.skipif(not encoder.has_fast_int8(), reason="this machine resolves in float32")
+def test_int8_links_agree_with_exact_ones(bart_base):
+    chats = chats_to_resolve()[:12]
+    fast, exact = (
+        [decode(trained_scorer("default"), windows(chat, exact=exact)) for chat in chats]
+        for exact in (False, True)
+    )
+    assert against_links(chats, fast, exact)["all pairs"]["f1"] > 98
+
+
+def test_the_document_resolver_knows_nothing_of_speakers(bart_base):
+    window = next(windows(CHAT))
+    known = [name for name, values in without_speaker_facts(window).facts.items() if values.any()]
+    assert known == ["earlier kind", "mentions apart", "same word"]
+    assert window.facts["same speaker"].any()
 
 
 def test_default_resolver_reads_past_one_window(bart_base):

@@ -36,7 +36,7 @@ def read(dialogue: Dialogue) -> list[Window]:
     """Half precision lets the features of every dialogue stay in memory."""
     return [
         window._replace(states=window.states.half(), attention=window.attention.half())
-        for window in windows(dialogue)
+        for window in windows(dialogue, exact=True)
     ]
 
 

@@ -2,23 +2,48 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from functools import cache
+from math import prod
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
+from corefsum.coref.encoder import fastest_encoder, frozen_encoder, read_tokens
 from corefsum.coref.mentions import FIRST, KINDS, NAME, OTHER, SECOND, TAG, Mention, find_mentions
 from corefsum.coref.rules import other_speakers
-from corefsum.data.backbone import load_bart, load_tokenizer, tokenize
+from corefsum.data.backbone import load_tokenizer, tokenize
 from corefsum.data.dialogue import Dialogue
 from corefsum.errors import progress
 
 WINDOW, CONTEXT = 510, 128  # tokens read at once, and how many of them the last window also read
-LAYERS = (0, 3, 6)
 DISTANCES = torch.tensor([-3, -2, -1, 0, 1, 2, 3, 4, 6, 9, 15, 30])
-# The number of values of each categorical pair feature, in the order of `_pair_facts`.
-FACT_SIZES = (KINDS * KINDS * 2, KINDS * 64, KINDS * 13, KINDS * 13, KINDS * 4, KINDS * 32)
+YES_OR_NO, DISTANCE = 2, len(DISTANCES) + 1
+# What is known of a mention and an earlier one, and how many values each fact takes. The scorer
+# has a table for each group, with a row for each kind of mention and each combination of values.
+# The order is that of the weights.
+FACT_GROUPS = (
+    {"earlier kind": KINDS, "same speaker": YES_OR_NO},
+    {
+        "more than two speakers": YES_OR_NO,
+        "means someone whom this turn names": YES_OR_NO,
+        "means the next speaker": YES_OR_NO,
+        "means the last speaker": YES_OR_NO,
+        "means this speaker": YES_OR_NO,
+        "means a speaker": YES_OR_NO,
+    },
+    {"turns apart": DISTANCE},
+    {"mentions apart": DISTANCE},
+    {"both mean one speaker": YES_OR_NO, "same word": YES_OR_NO},
+    {
+        "this turn names a speaker": YES_OR_NO,
+        "nobody else has spoken": YES_OR_NO,
+        "said in reply to this speaker": YES_OR_NO,
+        "said by the last speaker": YES_OR_NO,
+        "means someone who is ever named": YES_OR_NO,
+    },
+)
+TABLE_SIZES = [KINDS * prod(group.values()) for group in FACT_GROUPS]
+DOCUMENT_FACTS = ("earlier kind", "mentions apart", "same word")  # these need no turns
 
 
 class Window(NamedTuple):
@@ -26,19 +51,13 @@ class Window(NamedTuple):
     states: Tensor  # (mentions, 3 · 768)
     pairs: Tensor  # (2, pairs): a mention, and an earlier one in `mentions`
     attention: Tensor  # (pairs, 2 · 72): every head's weight, in both directions
-    facts: Tensor  # (pairs, 6)
+    facts: dict[str, Tensor]  # each of `FACT_GROUPS`, (pairs,)
 
 
-@cache
-def frozen_encoder() -> Any:
-    encoder = load_bart(attention="eager").get_encoder().eval().requires_grad_(False)
-    return encoder.to("cuda" if torch.cuda.is_available() else "cpu")
-
-
-def windows(dialogue: Dialogue, separator: str = "\n") -> Iterator[Window]:
-    """Overlapping windows keep the cost linear in the dialogue's length."""
-    tokenizer, encoder = load_tokenizer(), frozen_encoder()
-    tokens, mentions = tokenize(tokenizer, dialogue.text, separator), find_mentions(dialogue)
+def windows(dialogue: Dialogue, separator: str = "\n", exact: bool = False) -> Iterator[Window]:
+    """Overlapping windows keep the cost linear in the dialogue's length. `exact` forgoes int8."""
+    encoder = frozen_encoder() if exact else fastest_encoder()
+    tokens, mentions = tokenize(load_tokenizer(), dialogue.text, separator), find_mentions(dialogue)
     firsts = [tokens.at(mention.head[0]) for mention in mentions]
     speakers = [turn.speaker for turn in dialogue.turns]
     neighbours = speakers, other_speakers(speakers), other_speakers(speakers[::-1])[::-1]
@@ -48,26 +67,22 @@ def windows(dialogue: Dialogue, separator: str = "\n") -> Iterator[Window]:
         if not inside:
             continue
         inside.sort(key=lambda mention: mention.kind != TAG)
-        ids = [tokenizer.bos_token_id, *tokens.ids[start : start + WINDOW], tokenizer.eos_token_id]
-        output = encoder(
-            torch.tensor([ids], device=encoder.device),
-            output_attentions=True,
-            output_hidden_states=True,
-        )
-        first = torch.tensor([tokens.at(m.head[0]) for m in inside]) - start + 1
-        last = torch.tensor([tokens.at(m.head[1] - 1) for m in inside]) - start + 1
-        hidden = torch.cat([output.hidden_states[layer][0] for layer in LAYERS], dim=-1).cpu()
-        states = (hidden[first] + hidden[last.clamp(max=len(ids) - 2)]) / 2
+        ids = tokens.ids[start : start + WINDOW]
+        edges = torch.tensor([(tokens.at(m.head[0]), tokens.at(m.head[1] - 1)) for m in inside])
+        chosen, places = (edges - start).clamp(max=len(ids) - 1).unique(return_inverse=True)
+        first, last = places.T  # of each head's tokens, as places in `chosen`
+        states, heads = read_tokens(encoder, ids, chosen)
         pairs, facts = _pair_facts(dialogue, inside, neighbours)
-        heads = torch.cat([layer[0][:, first][:, :, first] for layer in output.attentions]).cpu()
-        i, j = pairs
-        attention = torch.cat([heads[:, i, j], heads[:, j, i]]).T
-        yield Window(inside, states, pairs, attention, facts)
+        i, j = first[pairs]
+        both_ways = torch.stack([i * len(chosen) + j, j * len(chosen) + i], dim=1).flatten()
+        attention = heads.flatten(1).T.contiguous().index_select(0, both_ways)
+        attention = attention.view(len(i), 2 * len(heads))
+        yield Window(inside, (states[first] + states[last]) / 2, pairs, attention, facts)
 
 
 def _pair_facts(
     dialogue: Dialogue, mentions: list[Mention], neighbours: tuple[list[Any], ...]
-) -> tuple[Tensor, Tensor]:
+) -> tuple[Tensor, dict[str, Tensor]]:
     codes: dict[str, int] = {}
 
     def coded(values: list[str | None]) -> Tensor:
@@ -86,44 +101,49 @@ def _pair_facts(
     keep &= (kind[i] > SECOND) | could_be_speaker
     i, j, same_word = i[keep], j[keep], same_word[keep]
 
-    known = meant[j] >= 0
+    means, this_speaker, last_speaker = meant[j], speaker[i], before[i]
+    known = means >= 0
     same_turn = turn[:, None] == turn
     named = (kind == NAME) & (meant >= 0)
     # calls[a, b]: the turn of mention a names the speaker whom mention b means.
     calls = (same_turn & named).float() @ (meant[:, None] == meant).float() > 0
     is_ever_named = ((meant[:, None] == meant) & named).any(dim=1)
-    roles = _bits(
-        known,
-        known & (meant[j] == speaker[i]),
-        known & (meant[j] == before[i]),
-        known & (meant[j] == after[i]),
-        calls[i, j],
-        torch.full_like(known, len(dialogue.speakers) > 2),
-    )
-    situation = _bits(
-        is_ever_named[j],
-        speaker[j] == before[i],
-        before[j] == speaker[i],
-        before[i] < 0,
-        (same_turn & named).any(dim=1)[i],
-    )
-    facts = [
-        (kind[i] * KINDS + kind[j]) * 2 + (speaker[i] == speaker[j]),
-        kind[i] * 64 + roles,
-        kind[i] * 13 + torch.bucketize(turn[i] - turn[j], DISTANCES),
-        kind[i] * 13 + torch.bucketize(place[i] - place[j], DISTANCES),
-        kind[i] * 4 + _bits(same_word, known & (meant[i] == meant[j])),
-        kind[i] * 32 + situation,
-    ]
-    return torch.stack([i, j]), torch.stack(facts, dim=1)
+    return torch.stack([i, j]), {
+        "earlier kind": kind[j],
+        "same speaker": speaker[j] == this_speaker,
+        "more than two speakers": torch.full_like(known, len(dialogue.speakers) > 2),
+        "means someone whom this turn names": calls[i, j],
+        "means the next speaker": known & (means == after[i]),
+        "means the last speaker": known & (means == last_speaker),
+        "means this speaker": known & (means == this_speaker),
+        "means a speaker": known,
+        "turns apart": torch.bucketize(turn[i] - turn[j], DISTANCES),
+        "mentions apart": torch.bucketize(place[i] - place[j], DISTANCES),
+        "both mean one speaker": known & (means == meant[i]),
+        "same word": same_word,
+        "this turn names a speaker": (same_turn & named).any(dim=1)[i],
+        "nobody else has spoken": last_speaker < 0,
+        "said in reply to this speaker": before[j] == this_speaker,
+        "said by the last speaker": speaker[j] == last_speaker,
+        "means someone who is ever named": is_ever_named[j],
+    }
 
 
 def without_speaker_facts(window: Window) -> Window:
     """As a resolver of documents sees it: nothing says who speaks, or to whom."""
-    kinds, roles, turns, places, matches, situation = window.facts.T
-    facts = [kinds & ~1, roles & ~63, turns - turns % 13, places, matches & ~2, situation & ~31]
-    return window._replace(facts=torch.stack(facts, dim=1))
+    facts = {
+        name: values if name in DOCUMENT_FACTS else torch.zeros_like(values)
+        for name, values in window.facts.items()
+    }
+    return window._replace(facts=facts)
 
 
-def _bits(*flags: Tensor) -> Tensor:
-    return torch.stack([flag.long() << bit for bit, flag in enumerate(flags)]).sum(dim=0)
+def table_rows(kinds: Tensor, facts: dict[str, Tensor]) -> Tensor:
+    """Each pair's row in each group's table, with the tables end to end: (pairs, groups)."""
+    rows = []
+    for index, group in enumerate(FACT_GROUPS):
+        row = kinds
+        for name, size in group.items():
+            row = row * size + facts[name]
+        rows.append(sum(TABLE_SIZES[:index]) + row)
+    return torch.stack(rows, dim=1)

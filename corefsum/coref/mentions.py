@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from corefsum.coref import words
 from corefsum.coref.clusters import Span
+from corefsum.coref.names import Name, names_in
 from corefsum.coref.rules import speaker_tags, speaker_words, utterance_words
 from corefsum.data.dialogue import Dialogue
 
@@ -23,11 +24,12 @@ class Mention(NamedTuple):
     kind: int
     turn: int
     speaker_meant: str | None
+    name: Name | None = None  # unless it surely means a speaker
 
 
 def find_mentions(dialogue: Dialogue) -> list[Mention]:
     text, speaker_of = dialogue.text, speaker_words(dialogue)
-    speaker_word_ends = dict(speaker_of.keys())
+    speaker_word_ends, names = dict(speaker_of.keys()), names_in(dialogue)
     skipped = {i for match in NOT_WORDS.finditer(text) for i in range(*match.span())}
     mentions = [
         Mention(span, span, TAG, turn, speaker)
@@ -51,7 +53,8 @@ def find_mentions(dialogue: Dialogue) -> list[Mention]:
             span = _phrase(matches, index)
             kind = PHRASE if span[0] < start else NAME if word[0][0].isupper() else OTHER
         covered = head[1]
-        mentions.append(Mention(head, span, kind, turn, speaker_of.get(head)))
+        name = None if head in speaker_of else names.get(span[1])
+        mentions.append(Mention(head, span, kind, turn, speaker_of.get(head), name))
     return sorted(mentions)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable
 
 from corefsum.coref import words
 from corefsum.coref.clusters import Clusters, Span, group, label
+from corefsum.coref.names import fullest, joined, names_in
 from corefsum.coref.rules import speaker_tags, speaker_words
 from corefsum.data.dialogue import Dialogue
 
@@ -65,10 +66,14 @@ def reassign_speaker_words(dialogue: Dialogue, clusters: Clusters) -> Clusters:
 
 
 def merge_chains(dialogue: Dialogue, clusters: Clusters) -> Clusters:
-    """Step 3: join the clusters of one speaker, and other clusters that share a name."""
-    speaker_of = speaker_words(dialogue)
+    """Step 3: join the clusters of one speaker, and other clusters that share a name.
+
+    A shared "Lee" does not join Anna Lee and Bob Lee.
+    """
+    speaker_of, name_at = speaker_words(dialogue), names_in(dialogue)
     clusters = group(label(clusters))
     parent = list(range(len(clusters)))
+    names = [fullest({name_at[end] for _, end in spans if end in name_at}) for spans in clusters]
 
     def root(index: int) -> int:
         while parent[index] != index:
@@ -76,12 +81,16 @@ def merge_chains(dialogue: Dialogue, clusters: Clusters) -> Clusters:
             index = parent[index]
         return index
 
-    first_with: dict[tuple[str, str], int] = {}
+    first_of_speaker: dict[str, int] = {}
+    first_with_name: dict[str, int] = {}
     for index, cluster in enumerate(clusters):
-        keys = [("speaker", owner) for owner in _speakers_in(cluster, speaker_of)[:1]]
-        mentions = (dialogue.text[start:end] for start, end in cluster)
-        for key in keys or [("name", mention) for mention in mentions if _is_name(mention)]:
-            parent[root(index)] = root(first_with.setdefault(key, index))
+        if speakers := _speakers_in(cluster, speaker_of):
+            parent[index] = first_of_speaker.setdefault(speakers[0], index)
+            continue
+        for mention in filter(_is_name, (dialogue.text[start:end] for start, end in cluster)):
+            own, other = root(index), root(first_with_name.setdefault(mention, index))
+            if own != other and (both := joined(names[own], names[other])) is not None:
+                parent[own], names[other] = other, both
     return group({span: root(index) for span, index in label(clusters).items()})
 
 

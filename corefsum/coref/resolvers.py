@@ -15,7 +15,7 @@ from corefsum.data.dialogue import Dialogue
 from corefsum.errors import CorefsumError, notice, progress
 
 # Raise a number when that resolver's answers change: cached clusters and runs then go stale.
-VERSIONS = {"default": 1, "rules": 1, "document": 1, "allennlp": 1, "released": 1}
+VERSIONS = {"default": 2, "rules": 2, "document": 2, "allennlp": 2, "released": 2}
 SMALLEST_CORPUS = 3  # fewer dialogues than this may truly have no clusters
 
 

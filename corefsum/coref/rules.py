@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 
 from corefsum.coref import words
 from corefsum.coref.clusters import Clusters, Span, group
+from corefsum.coref.names import could_be_speaker, names_in
 from corefsum.data.dialogue import Dialogue
 
 # "Will you come?" and "May I?" name nobody, whoever is in the chat.
@@ -31,7 +32,7 @@ def utterance_words(dialogue: Dialogue) -> list[tuple[int, re.Match[str]]]:
 def speaker_words(dialogue: Dialogue) -> dict[Span, str]:
     """Mentions that surely mean a speaker: the tags, I/me/my, and the speakers' names."""
     found, text, name_end = speaker_tags(dialogue), dialogue.text, 0
-    bearer_of = _bearers(dialogue)
+    bearer_of, whole_names = _bearers(dialogue), names_in(dialogue)
     # Thousands of names may share a first word, but they have few lengths.
     lengths = defaultdict(set)
     for name in bearer_of:
@@ -46,8 +47,12 @@ def speaker_words(dialogue: Dialogue) -> dict[Span, str]:
         elif not MODAL_QUESTION.match(text, start):
             for length in sorted(lengths.get(word[0], ()), reverse=True):
                 end = min(start + length, len(text))
-                if text[start:end] in bearer_of and not text[end : end + 1].isalnum():
-                    found[start, end], name_end = bearer_of[text[start:end]], end
+                speaker, whole = bearer_of.get(text[start:end]), whole_names.get(end)
+                if speaker is None or text[end : end + 1].isalnum():
+                    continue
+                # "Tom Jones" is not the speaker Tom Smith.
+                if not whole or text[start:end] == speaker or could_be_speaker(whole, speaker):
+                    found[start, end], name_end = speaker, end
                     break
     return found
 

@@ -7,10 +7,13 @@ from functools import cache
 import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
+from torch.nn.functional import embedding_bag
 
 from corefsum.coref.clusters import Clusters, group
-from corefsum.coref.features import FACT_SIZES, LAYERS, Window, windows, without_speaker_facts
+from corefsum.coref.encoder import LAYERS
+from corefsum.coref.features import TABLE_SIZES, Window, table_rows, windows, without_speaker_facts
 from corefsum.coref.mentions import KINDS, Mention
+from corefsum.coref.referents import Referents
 from corefsum.coref.weights import WEIGHTS
 from corefsum.data.dialogue import Dialogue
 
@@ -27,7 +30,7 @@ class AntecedentScorer(nn.Module):
         self.kind = nn.Embedding(KINDS, WIDTH)
         self.roles = nn.Sequential(nn.Dropout(0.2), nn.Linear(WIDTH, 4 * WIDTH))
         self.attention = nn.Sequential(nn.Linear(ATTENTION_SIZE, WIDTH))
-        self.facts = nn.ModuleList(nn.Embedding(size, WIDTH) for size in FACT_SIZES)
+        self.facts = nn.ModuleList(nn.Embedding(size, WIDTH) for size in TABLE_SIZES)
         self.pair = nn.Sequential(nn.GELU(), nn.Linear(WIDTH, 48), nn.GELU(), nn.Linear(48, 1))
         self.no_antecedent = nn.Linear(WIDTH, 1)
         for table in (self.kind, *self.facts):
@@ -39,31 +42,44 @@ class AntecedentScorer(nn.Module):
         mention = self.mention(window.states.float()) + self.kind(kinds)
         anaphor, antecedent, query, key = self.roles(mention).chunk(4, dim=-1)
         i, j = window.pairs
-        pair = anaphor[i] + antecedent[j] + query[i] * key[j]
-        pair = pair + self.attention((window.attention.float() + 1e-4).log() / 3 + 2)
-        for table, values in zip(self.facts, window.facts.T, strict=True):
-            pair = pair + table(values)
+        tables = torch.cat([table.get_parameter("weight") for table in self.facts])
+        pair = embedding_bag(table_rows(kinds[i], window.facts), tables, mode="sum")
+        pair += anaphor.index_select(0, i)
+        pair += antecedent.index_select(0, j)
+        pair.addcmul_(query.index_select(0, i), key.index_select(0, j))
+        pair += self.attention((window.attention.float() + 1e-4).log_().div_(3).add_(2))
         scores = torch.full((len(kinds), len(kinds)), -torch.inf)
         scores[i, j] = self.pair(pair)[:, 0]
         return scores.diagonal_scatter(self.no_antecedent(mention)[:, 0]).log_softmax(dim=-1)
 
 
-@torch.no_grad()
+@torch.inference_mode()
 def decode(
     scorer: nn.Module, read: Iterable[Window], threshold: float = LINK_THRESHOLD
 ) -> Clusters:
-    """Each mention joins the cluster whose members together are its likeliest antecedent."""
+    """Each mention joins the cluster whose members together are its likeliest antecedent.
+
+    Clusters that name someone else are passed over.
+    """
     cluster_of: dict[Mention, int] = {}
+    referents = Referents()
     for window in read:
-        for index, row in enumerate(scorer(window).exp().tolist()):
-            if window.mentions[index] in cluster_of:
+        rows = scorer(window).exp().tolist()
+        for index, (mention, row) in enumerate(zip(window.mentions, rows, strict=True)):
+            if mention in cluster_of:
                 continue
+            cluster, unlinked = len(cluster_of), row[index]  # a new cluster, unless one takes it
             support: dict[int, float] = defaultdict(float)
-            for earlier, probability in zip(window.mentions[:index], row, strict=False):
-                support[cluster_of[earlier]] += probability
-            linked = row[index] < threshold
-            best = max(support, key=support.__getitem__) if linked else len(cluster_of)
-            cluster_of[window.mentions[index]] = best
+            if unlinked < threshold:
+                for earlier, probability in zip(window.mentions[:index], row, strict=False):
+                    support[cluster_of[earlier]] += probability
+            for candidate in sorted(support, key=support.__getitem__, reverse=True):
+                if referents.allows(mention, candidate):
+                    cluster = candidate if unlinked < threshold else cluster
+                    break
+                unlinked += support[candidate]
+            cluster_of[mention] = cluster
+            referents.add(mention, cluster)
     # "that" and "that band" in one cluster are one mention, so the longer replaces the shorter.
     spans = {(m.span[0], cluster_of[m]): m.span for m in sorted(cluster_of, key=lambda m: m.span)}
     return group({span: cluster for (_, cluster), span in spans.items()})

@@ -13,7 +13,7 @@ from corefsum.coref.rules import speaker_tags
 from corefsum.data.dialogue import Dialogue
 from corefsum.data.downloads import fetch
 from corefsum.errors import CorefsumError, first_line, progress
-from corefsum.storage import cache_folder, home, write_text
+from corefsum.storage import cache_folder, home
 
 ARCHIVE = "allennlp/coref-spanbert-large-2021.03.10.tar.gz"
 ENCODER = "SpanBERT/spanbert-large-cased"
@@ -86,10 +86,10 @@ def model_files() -> tuple[Path, Path]:
         try:
             if not (folder / name).exists():
                 hf_hub_download(ENCODER, name, local_dir=folder)
-        except OSError as error:
+        except Exception as error:  # the hub's errors and its HTTP client's share no base
             raise CorefsumError(
                 f"Could not download {name} of {ENCODER} ({first_line(error)}); put it in {folder}"
             ) from None
-    # Without this the text is lower-cased, and every cluster comes back empty.
-    write_text(folder / "tokenizer_config.json", json.dumps({"do_lower_case": False}))
+    # The archive's own settings decide the casing. Version 1 left a file here that overrode them.
+    (folder / "tokenizer_config.json").unlink(missing_ok=True)
     return archive, folder
