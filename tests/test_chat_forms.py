@@ -92,6 +92,7 @@ STAMPS = [
     "2/17/21, 8:15:09 AM: ",
     "17. 2. 2021. 08:15:09 ",
     "\ufeff17.02.21, 08:15 - ",
+    "17.\u206002.21, 08\u200b:15 - ",
     f"{MARK}[17.02.21,{MARK} 08:15:09] ",
     "[17.02.21, 8:15:09 morgens] ",
     "[8:15 am, 17/02/2021] ",
@@ -102,6 +103,8 @@ VTT = "WEBVTT\nKind: captions\n\nNOTE made by: a machine\n\n"
 FORMS = {
     "typed": lines("{who}: {said}\n"),
     **{stamp: lines(stamp + "{who}: {said}\n") for stamp in STAMPS},
+    "bold": lines("**{who}:** {said}\n", "# Exported: today\n"),
+    "coloured": lines("\x1b[32m{who}\x1b[0m: {said}\n"),
     "no year": lines("[17/02, 08:15] {who}: {said}\n"),
     "all marked": lines("[17.02.21, 08:15:09] {who}: " + MARK + "{said}\n"),
     "zip": lambda turns: zipped({"_chat.txt": FORMS[STAMPS[0]](turns), "a.txt": "", "b.jpg": ""}),
@@ -164,6 +167,10 @@ FORMS = {
         lambda who, said: {"speaker": who, "text": f" {said}", "start": 0.5},
         lambda items: {"text": "all of it", "words": items * 2, "utterances": items},
     ),
+    "named transcript": objects(
+        lambda who, said: {"speaker": who, "text": said},
+        lambda items: {"name": "Stand-up", "text": "all of it", "transcript": items},
+    ),
     "nested": objects(
         lambda who, said: {"speaker_label": who, "transcript": said},
         lambda items: {"results": {"items": [{"type": "word"}], "audio_segments": items}},
@@ -224,6 +231,8 @@ ANDROID, IOS = "17/02/2021, 08:15 - ", "[17.02.21, 08:15:09] "
         ("Raj:Count me in", ("Raj", "Count me in")),
         ("Raj:No, and note this: never", ("Raj", "No, and note this: never")),
         ("Ann:Note: twice", ("Ann", "Note: twice")),
+        (f"Raj: {MARK}This is Raj", ("Raj", "This is Raj")),
+        ('Raj "Ace: say "hi"', ('Raj "Ace', 'say "hi"')),
         ("Raj:", ("Raj", "")),
         ('Raj "Ace" Rao: say "hi"', ('Raj "Ace" Rao', 'say "hi"')),
         ("Mum :): hello", ("Mum :)", "hello")),
@@ -251,6 +260,8 @@ def test_whatsapp_loses_no_turn(stamp, written, turn):
         (IOS + f"Raj: {MARK}Du hast diese Nachricht gelöscht.", "1 deleted message"),
         (ANDROID + "Du hast die Gruppe „Ski: 2021“ erstellt.", "1 WhatsApp system notice"),
         (ANDROID + "Raj moved the event to 10:30", "1 WhatsApp system notice"),
+        (IOS + f"Ski: {MARK}Sinut lisättiin", "1 WhatsApp system notice"),
+        (ANDROID + "Your security code with Dr: Rao changed.", "1 WhatsApp system notice"),
         (IOS + f"Raj: {MARK}Raj poistui", "1 WhatsApp system notice"),
         (IOS + f"Ann: {MARK}Missed voice call, {MARK}Tap to call back", "1 WhatsApp system notice"),
         (
@@ -315,6 +326,22 @@ def test_a_paragraph_may_end_in_a_time_or_start_with_a_label():
     ]
 
 
+@pytest.mark.parametrize("form", ["otter", "rev", "timed", "vtt", "zoom"])
+def test_words_that_open_with_a_label_are_not_a_speaker(form):
+    turns = [("Ann", "Question: why?"), ("Bo", "10:30 From here: a --> b")]
+    assert turns_in(FORMS[form](turns)) == turns
+
+
+def test_a_timed_line_may_hold_only_its_speaker():
+    text = "[00:01] Ann: Hi\n[00:02] Chat Bot: Yo\n[00:03] Bo:\nLater"
+    assert turns_in(text) == [("Ann", "Hi"), ("Chat Bot", "Yo"), ("Bo", "Later")]
+
+
+def test_a_stamp_of_another_kind_is_not_joined_in_silence(capsys):
+    assert len(turns_in(f"{ANDROID}Ann: Hi\nMonday, 17/02/2021 08:15 GMT+1 | Bo: Yo")) == 1
+    assert "1 line(s) with another kind of time stamp" in capsys.readouterr().err
+
+
 def test_zoom_reactions_and_quotes_are_not_speech(capsys):
     said = [("Ann", "Lunch?"), ("Bo", 'Reacted to "Lunch?" with 👍')]
     text = FORMS["zoom"]([*said, ("Bo", 'Replying to "Lunch?"\n\t\n\tYes')])
@@ -372,8 +399,10 @@ def test_each_line_of_jsonl_may_be_a_conversation(read, wrap):
     assert [d.text for d in read(text, "a.jsonl")] == ["user: x", "user: y"]
 
 
-def test_a_corpus_with_an_author_is_still_a_corpus(read):
-    found = read([{"id": n, "author": "Kim", "text": "A: x\nB: y"} for n in (4, 5)])
+@pytest.mark.parametrize("column", ["text", "dialogue", "transcript"])
+@pytest.mark.parametrize("chat", ["A: x\nB: y", f"{ANDROID}A: x\n{ANDROID}B: y"])
+def test_a_corpus_with_an_author_is_still_a_corpus(read, column, chat):
+    found = read([{"id": n, "author": "Kim", column: chat} for n in (4, 5)])
     assert [(d.id, d.speakers) for d in found] == [("4", ["A", "B"]), ("5", ["A", "B"])]
 
 
@@ -381,7 +410,7 @@ def dated(*days):
     return "".join(f"{day}, 08:15 - Ann: day {n}\n" for n, day in enumerate(days, 1))
 
 
-@pytest.mark.parametrize("stamp", STAMPS)
+@pytest.mark.parametrize("stamp", [*STAMPS, "zoom dated", "discord text", "telegram copy"])
 def test_every_stamp_gives_its_day(read, stamp):
     assert read(FORMS[stamp](TURNS), by="day") == [Dialogue("2021-02-17", TURNS)]
 
@@ -418,6 +447,10 @@ def test_an_ambiguous_order_matters_only_when_days_are_chosen(read):
         ("Ann: Hi\n\n" + "The rain went on.\n" * 6, {}, "line 3: most lines fit no.*The rain"),
         ("Ann: Hi\nBo: Yo\nAnn: So\n" + "<cy> what\n" * 6, {}, "line 4: most lines fit no"),
         (ANDROID + "Ann: Hi\n" + "The rain went on.\n" * 6, {}, "line 2: most lines fit no"),
+        ("[00:01] Ann: Hi\n" + "The rain went on.\n" * 6, {}, "line 2: most lines fit no"),
+        ("Minutes 10:30\n" + "The rain went on.\n" * 6, {}, "line 1: no speaker"),
+        ("who,text\nAnn,Hi", {}, "line 2: no speaker.*--speaker-field"),
+        ("who,text\nAnn,Hi", {"speaker_field": "whom"}, "no value for 'whom'"),
         (ANDROID + "Ann left\n", {}, "empty, but for what was left out"),
         (VTT + CUE.format(n=1) + "Nobody is named.\n", {}, "most cues name no speaker"),
         (VTT, {}, "no cue"),

@@ -182,6 +182,11 @@ def test_a_bare_quote_in_tsv_is_text(read):
     content = 'speaker\ttext\nA\t"Soon\nB\t"No" is no\nA\tsix feet 2"\nB\t"a ""b"""\n'
     said = [turn.text for turn in read(content, "a.tsv")[0].turns]
     assert said == ['"Soon', '"No" is no', 'six feet 2"', 'a "b"']
+    content = 'dialogue\tsummary\n"A: x\nB: y"\tok\nA: z\t"Big" news\n'
+    assert [(len(d.turns), d.summary) for d in read(content, "a.tsv")] == [
+        (2, "ok"),
+        (1, '"Big" news'),
+    ]
 
 
 @pytest.mark.parametrize("empty", ["", " \n", None, []])

@@ -24,13 +24,16 @@ from corefsum.data.tables import (
 from corefsum.data.transcript import parse_messages
 from corefsum.errors import CorefsumError
 
-DIALOGUE_COLUMNS = ("dialogue", "dialog", "conversation", "chat", "turns", "text")
+VAGUE_COLUMNS = ("text", "transcript")  # a dialogue, one message, or speech with no speakers
+DIALOGUE_COLUMNS = ("dialogue", "dialog", "conversation", "chat", "turns", *VAGUE_COLUMNS)
 GROUP_COLUMNS = tuple(
     f"{whole}{suffix}"
     for suffix in ("_id", " id", "id", "")
     for whole in ("dialogue", "dialog", "conversation", "conv", "chat", "meeting")
 )
+MESSAGE_LISTS = ("messages", "conversations", "utterances", "segments")
 WORD_LISTS = ("words", "word_segments")  # transcribers repeat their segments word by word
+SAMPLE_ROWS = 200
 JSON_CELL = re.compile(r"""\s*\[\s*\{\s*["']""")
 ADVICE = "; give --dialogue-column, or --speaker-field and --text-field"
 
@@ -107,21 +110,29 @@ def _flattened(cell: Any, fields: Fields) -> Iterator[Any]:
 
 
 def _messages_in_row(row: Row, columns: Columns) -> list[Message]:
-    column = row.column([columns.dialogue] if columns.dialogue else DIALOGUE_COLUMNS)
-    # A transcriber's `text` is all that was said, with no speakers, and a `chat` may be an object.
-    if column is None or isinstance(row.cells[column], dict) or column == "text":
-        lists = _message_lists(row.cells, columns.fields, row.place)
-        if columns.dialogue:
-            lists = {path: rows for path, rows in lists.items() if path == as_key(columns.dialogue)}
+    fields, named = columns.fields, columns.dialogue
+    column = row.column([named] if named else DIALOGUE_COLUMNS)
+    cell = row.cells.get(column or "")
+    if column in (None, *VAGUE_COLUMNS) or isinstance(cell, dict):
+        lists = _message_lists(row.cells, fields, row.place)
+        lists = {path: rows for path, rows in lists.items() if path == as_key(named or path)}
         if len(lists) > 1:
             raise CorefsumError(
                 f"{row.place}: messages are in {listed([*lists])}; name one with --dialogue-column"
             )
-        if lists:
-            return read_export(*lists.values(), columns.fields)
-    if column is None and row.get(["messages", "conversations", "utterances", "segments"]) != []:
-        raise no_value(row, columns.dialogue or DIALOGUE_COLUMNS[0], ADVICE)
-    return messages_in_cell(row.cells.get(column or ""), columns.fields, row.place)
+        for rows in lists.values():
+            return read_export(rows, fields)
+        if column is None and row.get(MESSAGE_LISTS) == []:
+            return []
+        if column is None or (any(fields) and not named):
+            absent = (field for field in fields if field and row.get([field]) is None)
+            raise no_value(row, named or next(absent, DIALOGUE_COLUMNS[0]), ADVICE)
+    try:
+        return messages_in_cell(cell, fields, row.place)
+    except CorefsumError as error:
+        if column not in VAGUE_COLUMNS:
+            raise
+        raise CorefsumError(f"{error}, or give --speaker-field if each row is a message") from None
 
 
 def _message_lists(value: Any, fields: Fields, place: str) -> dict[str, list[Row]]:
@@ -144,28 +155,33 @@ def _are_messages(rows: list[Row], fields: Fields) -> bool:
     """A corpus may have an `author` beside its `text`, but then that text has speakers in it."""
     if not any(map(fields.are_in, rows)):
         return False
-    if fields.speaker and fields.text:
-        return True
-    return 2 * sum(map(_holds_dialogue, rows)) < len(rows)
+    sample = rows[:SAMPLE_ROWS]
+    dialogues = sum(_holds_dialogue(row, fields) for row in sample)
+    return bool(fields.speaker) or 2 * dialogues <= len(sample)
 
 
-def _holds_dialogue(row: Row) -> bool:
+def _holds_dialogue(row: Row, fields: Fields) -> bool:
+    for path, items in lists_in(row.cells):
+        is_part = path.endswith((*WORD_LISTS, "attachments", "replies"))
+        if not is_part and any(map(fields.are_in, _as_rows(items[:SAMPLE_ROWS], ""))):
+            return True
     column = row.column(DIALOGUE_COLUMNS)
-    cell = row.cells.get(column or "")
-    if not isinstance(cell, str):
-        return column != "text" and isinstance(cell, list)
-    enough = 2 if column == "text" and "summary" not in row.cells else 1
-    labelled = sum(bool(split_at_colon(line)) for line in cell[:2000].splitlines())
-    return labelled >= enough and "speaker" not in row.cells
+    cell, is_vague = row.cells.get(column or ""), column in VAGUE_COLUMNS
+    if not isinstance(cell, str) or (is_vague and "speaker" in row.cells):
+        return isinstance(cell, list) and not is_vague
+    may_be_a_message = "speaker" in row.cells or (is_vague and "summary" not in row.cells)
+    lines = cell[:2000].splitlines()
+    labelled = sum(": " in line or bool(split_at_colon(line)) for line in lines)
+    return labelled >= (2 if may_be_a_message else 1)
 
 
 def _grouped(rows: list[Row], columns: Columns) -> dict[str, list[Row]]:
-    """Messages by dialogue. An `id` is each message's own, unless most of them repeat."""
+    """Messages by dialogue. An `id` is each message's own, unless many repeat."""
     text_column = rows[0].column(columns.fields.text_names)
     names = [columns.id] if columns.id else [c for c in GROUP_COLUMNS if c != text_column]
     if not (column := rows[0].column(names)):
         ids = [id_of(row, ID_COLUMNS) for row in rows]
-        if not all(ids) or 2 * len(set(ids)) > len(ids):
+        if not all(ids) or len(set(ids)) > 0.75 * len(ids):
             return {"1": rows}
     groups, name = defaultdict(list), "1"
     for row in rows:

@@ -43,7 +43,7 @@ class Days:
 
     def calendar(self, stamps: Iterable[str], place: str) -> dict[str, date]:
         """The day of each written date, by the one order that fits them all."""
-        dates = {stamp: _without_time(stamp) for stamp in dict.fromkeys(stamps) if stamp}
+        dates = {stamp: without_time(stamp) for stamp in dict.fromkeys(stamps) if stamp}
         written = list(dict.fromkeys(dates.values()))
         if not written:
             raise CorefsumError(f"{place}: holds no dates, which --since, --until and --by need")
@@ -70,8 +70,8 @@ class Days:
         return {stamp: day_of[text] for stamp, text in dates.items()}
 
 
-def _without_time(stamp: str) -> str:
-    return match[0] if (match := re.search(DATE, stamp)) else stamp
+def without_time(stamp: str) -> str:
+    return match[0] if stamp and (match := re.search(DATE, stamp)) else stamp
 
 
 def _bound(given: str | date | None, flag: str, default: date) -> date:

@@ -19,6 +19,7 @@ MAX_DEPTH = 4
 PARQUET_OPENING = b"PAR1"
 JSON_OPENING = re.compile(r'\s*(```\w*\s*)?(\{\s*("|\}|$)|\[\s*(\[\s*)?(\{|"|\]|$))')
 BLANK = re.compile(r"[\s\ufeff]*")
+QUOTED = re.compile(r' *"([^"]|"")*+"')
 FENCE = re.compile(r"^ {0,3}```", re.MULTILINE)
 TRAILING_COMMA = re.compile(r",\s*([\]}]|$)|,[ \r]*\n\{")
 
@@ -193,10 +194,8 @@ def _csv_records(
     text: str, name: str, delimiter: str, header_index: int
 ) -> Iterator[tuple[str, list[str]]]:
     lines = list(io.StringIO(text, newline=""))
-    tabs = {line.count("\t") for line in lines[header_index:] if line.strip()}
-    if delimiter == "\t" and len(tabs) == 1:  # every line is a whole row
-        yield from ((f"{name}, line {n}", _tsv_cells(line)) for n, line in enumerate(lines, 1))
-        return
+    if delimiter == "\t":
+        lines[header_index:] = _with_bare_quotes_escaped(lines[header_index:])
     reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
     place = f"{name}, line 1"
     try:
@@ -207,9 +206,16 @@ def _csv_records(
         raise CorefsumError(f"{place}: the CSV is cut off or broken ({error})") from None
 
 
-def _tsv_cells(line: str) -> list[str]:
-    """Most programs write TSV with no quoting, so only a cell that is quoted whole is unquoted."""
-    return [
-        cell[1:-1].replace('""', '"') if re.fullmatch(r'"([^"]|"")*+"', cell) else cell
-        for cell in line.rstrip("\r\n").split("\t")
-    ]
+def _with_bare_quotes_escaped(lines: list[str]) -> Iterator[str]:
+    """Most programs write TSV with no quoting, but spreadsheets quote a cell of several lines."""
+    tabs, in_cell = lines[0].count("\t"), False
+    are_whole_rows = all(line.count("\t") == tabs for line in lines if line.strip())
+    for line in lines:
+        cells = line.rstrip("\r\n").split("\t")
+        opens_cell = any(cell.startswith('"') and cell.count('"') % 2 for cell in cells)
+        if not are_whole_rows and (in_cell or opens_cell):
+            in_cell ^= line.count('"') % 2 == 1
+            yield line
+        else:
+            quoted = (c if QUOTED.fullmatch(c) else '"' + c.replace('"', '""') + '"' for c in cells)
+            yield "\t".join(quoted) + "\n"

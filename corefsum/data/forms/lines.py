@@ -5,14 +5,18 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple, TypeVar
 
+from corefsum.data.days import without_time
 from corefsum.data.forms.names import is_typed_turn
 from corefsum.errors import CorefsumError, notice
 
 MAX_TITLE_LINES = 20
-MAX_LINES_OF_A_LONE_TURN = 4
+MAX_STRAY_LINES = 3  # so few say nothing about a file's form
+MAX_MEAN_LINES_OF_A_TURN = 20
 
-# Direction marks and spaces of no width. The joiners stay: emoji and Persian need them.
-INVISIBLE = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]|^[\u200b\u2060]+")
+# Direction marks, spaces of no width and terminal colours. Emoji and Persian need the joiners.
+INVISIBLE = re.compile(
+    r"[\0\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]|^[\u200b\u2060]+|\x1b\[[\d;]*m"
+)
 CLOCK = r"\d\d?:\d\d?(?::\d\d?)?(?:[.,]\d{1,6})?(?:\s?[APap]\.?\s?[Mm]\b\.?)?"
 ANY_TIME = re.compile(r"\d([:.٫]|\s?h\s?)\d")
 
@@ -55,8 +59,6 @@ class Page:
     def joined(self, starts: Sequence[Message | None]) -> list[Message]:
         """Add each line that starts no message to the message above it."""
         title_lines = next(index for index, start in enumerate(starts) if start)
-        if sum(map(bool, starts)) == 1 and len(starts) - title_lines > MAX_LINES_OF_A_LONE_TURN:
-            self.doubt(title_lines + 1)
         if title_lines:
             notice(f"{self.place}: took {title_lines} line(s) above the first turn as a title")
         messages: list[tuple[Message, list[str]]] = []
@@ -67,12 +69,21 @@ class Page:
                 messages[-1][1].append(line)
         return [Message(m.speaker, " ".join(said).strip(), *m[2:]) for m, said in messages]
 
-    def doubt(self, index: int) -> None:
-        """Refuse a file whose lines mostly fit no rule, from this one on. A corpus goes on."""
-        problem = self.fault(index, "most lines fit no known form of chat")
-        if not self.is_cell:
-            raise problem
-        notice(f"{problem}. They were joined to the turns above them")
+    def check_fit(self, starts: Sequence[object], strays: Sequence[int] = ()) -> None:
+        """Refuse a file whose lines mostly fit no rule. A corpus goes on, with a notice.
+
+        `strays` are the lines that start no turn and do not look like the rest of one either.
+        """
+        first = next(index for index, start in enumerate(starts) if start)
+        loose = [index for index in range(first, len(starts)) if not starts[index]]
+        turns = len(starts) - first - len(loose)
+        if len(loose) <= max(turns, MAX_STRAY_LINES):
+            return
+        is_one_text = turns == 1 or len(loose) > MAX_MEAN_LINES_OF_A_TURN * turns
+        is_mostly_stray = len(strays) > max(len(starts) / 2, MAX_STRAY_LINES)
+        if (is_one_text or is_mostly_stray) and not self.is_cell:
+            raise self.fault((strays or loose)[0], "most lines fit no known form of chat")
+        notice(f"{self.place}: joined {len(loose):,} line(s) with no speaker to the turn above")
 
     def fault(self, index: int, cause: str) -> CorefsumError:
         numbers = [number for number, line in enumerate(self.text.splitlines(), 1) if plain(line)]
@@ -84,13 +95,13 @@ class Page:
 
 
 def plain(line: str) -> str:
-    return (line if line.isascii() else INVISIBLE.sub("", line).replace("\xa0", " ")).strip()
+    return (line if line.isprintable() else INVISIBLE.sub("", line).replace("\xa0", " ")).strip()
 
 
 def merged(messages: Iterable[Message]) -> list[Message]:
     """A transcriber cuts speech wherever it pauses, so one speaker's pieces are one turn."""
     turns = []
-    for (speaker, date), group in groupby(messages, lambda m: (m.speaker, m.date[:10])):
+    for (speaker, date), group in groupby(messages, lambda m: (m.speaker, without_time(m.date))):
         pieces = list(group)
         said = " ".join(piece.text for piece in pieces if piece.text)
         turns += [Message(speaker, said, date)] if speaker else pieces

@@ -37,12 +37,14 @@ FOOTER = re.compile(r"Transcribed by \S+|.{1,80} stopped transcription")
 
 def read_timed_lines(page: Page) -> list[Message] | None:
     """`[00:00:01] Name: words`, `Name (00:01): words`, or a time on a line of its own."""
-    times = page.starts(lambda line: TIME_FIRST.match(line) or TIME_AFTER_NAME.match(line))
-    said = [time and time.groupdict().get("name", "") + time["rest"] for time in times]
-    # One time, or times that name nobody, may be the titles of a typed chat.
-    if said.count("") < 2 and not any(words and _label(words) for words in said):
+    if not page.starts(lambda line: _timed_words(line) is not None):
         return None
-    first = next(index for index, time in enumerate(times) if time)
+    said = [_timed_words(line) for line in page.lines]
+    has_bare_times = said.count("") > 1
+    # One time, or times that name nobody, may be the titles of a typed chat.
+    if not has_bare_times and not any(words and _label(words) for words in said):
+        return None
+    first = next(index for index, words in enumerate(said) if words is not None)
     pieces = [
         (line, False) if words is None else (words, True)
         for words, line in zip(said[first:], page.lines[first:], strict=True)
@@ -50,7 +52,15 @@ def read_timed_lines(page: Page) -> list[Message] | None:
     messages = attributed([piece for piece in pieces if piece[0]], page.place)
     if sum(message.speaker == UNKNOWN for message in messages) >= len(messages) / 2:
         return None
+    if not has_bare_times:
+        page.check_fit([False] * first + [timed or is_typed_turn(line) for line, timed in pieces])
     return [Message("", "", left_out="title line")] * first + merged(messages)
+
+
+def _timed_words(line: str) -> str | None:
+    """The line without its time, if it has one."""
+    match = TIME_FIRST.match(line) or TIME_AFTER_NAME.match(line)
+    return match and match.groupdict().get("name", "") + match["rest"]
 
 
 def attributed(pieces: Sequence[tuple[str, bool]], place: str) -> list[Message]:
@@ -58,6 +68,7 @@ def attributed(pieces: Sequence[tuple[str, bool]], place: str) -> list[Message]:
     splits = [_label(line) for line, _ in pieces]
     openers = [split for split, (_, opens) in zip(splits, pieces, strict=True) if opens]
     known = {split.speaker for split in openers if split} if all(openers) else set()
+    known = {name for name in known if name[0].isupper() or name.count(" ") < 2}
     for index, ((above, _), (line, opens)) in enumerate(pairwise(pieces), 1):
         goes_on = known and not opens and above[-1] not in ".!?…" and line[0] not in "->["
         if goes_on and (split := splits[index]) and split.speaker not in known:
@@ -83,8 +94,14 @@ def read_paragraphs(page: Page) -> list[Message] | None:
     """A name and a time above each paragraph, on one line or on two."""
     starts = _headings(page) or _two_line_headings(page)
     below = [page.lines[i] for i in range(1, len(starts)) if starts[i - 1] and not starts[i]]
-    # A typed chat may have a time above it too.
-    if not below or 2 * sum(map(is_typed_turn, below)) > len(below):
+    if not below:
+        return None
+    # A typed chat may have times above it too, and a timed line may look like a heading.
+    others = [line for line, start in zip(page.lines, starts, strict=True) if not start]
+    has_more_turns = len(below) == 1 or sum(map(is_typed_turn, others)) > len(below)
+    if has_more_turns and 2 * sum(map(is_typed_turn, below)) > len(below):
+        return None
+    if sum(bool(_label(_timed_words(line) or "")) for line in others) >= len(below):
         return None
     if FOOTER.fullmatch(page.lines[-1]):
         starts[-1] = Message("", "", left_out="footer")
@@ -108,7 +125,8 @@ def _headings(page: Page) -> list[Message | None]:
             starts.append(Message(speaker, ""))  # the same speaker's next paragraph
         else:
             starts.append(None)
-    return starts if speaker else []
+    is_one_title = sum(map(bool, starts)) == 1 and not any(m and _is_set_apart(m) for m in matches)
+    return starts if speaker and not is_one_title else []
 
 
 def _is_set_apart(heading: re.Match[str]) -> bool:

@@ -12,8 +12,8 @@ EMOTICON_AFTER_COLON = re.compile(r"['-]?([()*/|]+|[DPpOo3]\b)")
 URL_OR_TIME = re.compile(r"\s*(https?://|www\.|\d{1,2}[:.]\d\d)")
 NAME_PARTICLES = {"al", "bin", "da", "de", "del", "den", "der", "di", "la", "le", "van", "von"}
 HEADING = re.compile(
-    r"(attendees|chat|conversation|date|duration|export|generated|meeting|participants|report"
-    r"|source|speakers|subject|title|topic|transcript)\b",
+    r"#+ |(attendees|channel|chat|conversation|date|duration|export(ed)?|generated|guild|meeting"
+    r"|participants|report|source|speakers|subject|title|topic|transcript)\b",
     re.IGNORECASE,
 )
 LABELS = {"address", "date", "edit", "link", "note", "p.s.", "ps", "time", "url", "when", "where"}

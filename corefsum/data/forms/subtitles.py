@@ -12,6 +12,7 @@ from corefsum.errors import CorefsumError, first_line, notice
 SRT_OPENING = re.compile(r"\d+\n\d+:\d\d?:\d\d?[,.]\d+\s*-->")
 VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]+)>")
 TAG = re.compile(r"</?(?:[bciuv]|font|lang|ruby|rt)(?:[.\s][^<>]*)?>|<[\d:.]+>|\{\\an\d\}")
+SPOKEN_ARROW = re.compile(r"^[^\d\n].*-->.*", re.MULTILINE)
 NOT_A_CUE = re.compile(r"WEBVTT|(NOTE|STYLE|REGION)\b")
 
 
@@ -39,10 +40,12 @@ def _cues(page: Page, kind: str) -> list[list[str]]:
     import webvtt
 
     text = "\n".join(map(plain, page.text.splitlines())).strip()
+    text = SPOKEN_ARROW.sub(lambda line: line[0].replace("-->", "--&gt;"), text)
     try:
-        cues = [cue.lines for cue in webvtt.from_buffer(text.split("\n"), format=kind)]
+        captions = webvtt.from_buffer(text.split("\n"), format=kind).captions
     except (webvtt.errors.MalformedFileError, webvtt.errors.MalformedCaptionError) as error:
         raise CorefsumError(f"{page.place}: broken subtitles ({first_line(error)})") from None
+    cues = [caption.lines for caption in captions]
     # The library passes over a broken cue without a word.
     read = {line for cue in cues for line in cue}
     unread = [

@@ -10,26 +10,19 @@ from corefsum.data.forms.names import HEADING, looks_like_a_name, split_at_colon
 from corefsum.errors import notice
 
 MAX_TITLE_LINES = 5
-MAX_STRAY_LINES = 3  # so few say nothing about a file's form
-MAX_MEAN_LINES_OF_A_TURN = 20
+BOLD_NAME = re.compile(r"^\*\*([^*:]{1,80})(?::\*\*|\*\*:)")
 LIST_ITEM = re.compile(r"([-*•]|\d\d?[.)])\s")
 
 
 def read_typed(page: Page) -> list[Message]:
-    starts = speaker_starts([split_at_colon(line) for line in page.lines], page.place)
+    splits = [split_at_colon(BOLD_NAME.sub(r"\1:", line)) for line in page.lines]
+    starts = speaker_starts(splits, page.place)
     first = next((index for index, start in enumerate(starts) if start), None)
     if first is None or first > MAX_TITLE_LINES:
         raise page.fault(0, "no speaker in the first lines")
     loose = [index for index in range(first, len(starts)) if not starts[index]]
-    turns = len(starts) - first - len(loose)
-    if turns > 1 and len(loose) > max(turns, MAX_STRAY_LINES):
-        written = page.written_lines()
-        strays = [index for index in loose if not _is_wrapped(written[index], written[index - 1])]
-        too_long = len(loose) > MAX_MEAN_LINES_OF_A_TURN * turns
-        if too_long or len(strays) > max(len(starts) / 2, MAX_STRAY_LINES):
-            page.doubt((strays or loose)[0])
-        else:
-            notice(f"{page.place}: joined {len(loose):,} line(s) with no speaker to the turn above")
+    written = page.written_lines() if loose else []
+    page.check_fit(starts, [i for i in loose if not _is_wrapped(written[i], written[i - 1])])
     return page.joined(starts)
 
 

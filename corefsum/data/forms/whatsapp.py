@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from corefsum.data.days import DATE, YEARLESS_DATE
 from corefsum.data.forms.lines import Message, Page, plain
 from corefsum.data.forms.names import UNKNOWN, URL_OR_TIME, looks_like_a_name, split_at_colon
 from corefsum.data.forms.whatsapp_phrases import ATTACHMENT, DELETED, EDITED, ENCRYPTED, EVENT
+from corefsum.errors import notice
 
 NOTICE = "WhatsApp system notice"
 MAX_NAME_WORDS = 10
@@ -22,9 +24,12 @@ STAMP = re.compile(
     rf"(?(bracket){_WORDS}{{0,18}}\](?::|\s-(?=\s))?"
     rf"|(?:(?P<dash>{_WORDS}{{0,18}}?\s[-–—])|(?:\s?[APap]\.?\s?[Mm]\.?)?(?P<colon>:)?)(?=\s))\s*"
 )
-MARKED = re.compile(r":\s\u200e")  # iOS marks what it wrote itself, but people paste the mark too
+MARKED = re.compile(r":\s?\u200e")  # iOS marks what it wrote itself, but people paste the mark too
 PLAIN_NAME = re.compile(r"([^:]{1,100}): ")
 FULL_DATE = re.compile(DATE)
+ODD_STAMP = re.compile(rf".{{0,12}}?{DATE}\D{{1,18}}{_TIME}.{{1,60}}?: ")
+NO_WIDTH = re.compile(r"[\xad\u200b\u2060-\u2064]|^[\u200c\u200d]+|(?<=\d)[\u200c\u200d]")
+LABEL = re.compile("(?i)fwd?|location|poll|question|re|reminder|update")
 QUOTE = re.compile('["“”„«»「」]')
 UNQUOTED_EVENT = re.compile(r" (changed|created|added|removed|pinned) ")
 
@@ -41,17 +46,29 @@ def read_whatsapp(page: Page) -> list[Message] | None:
         return None
     known = {match[1] for entry in stamped if (match := PLAIN_NAME.match(entry.rest))}
     starts = [entry and Message(*_split(entry.rest, known), entry.date) for entry in entries]
-    # Lines with a date and no speaker are titles or headings, if there is text below them.
-    headings = sum(1 for start, below in pairwise(starts) if start and not (start.speaker or below))
     spoken = sum(1 for start in starts if start and start.speaker)
+    headings = sum(1 for entry, below in pairwise(entries) if not below and _is_heading(entry))
     if headings > spoken or not (spoken or stamped[0].style in ("bracket", "dash")):
         return None
+    page.check_fit(starts)
+    below = (line for line, entry in zip(page.lines, entries, strict=True) if not entry)
+    if odd := [*filter(ODD_STAMP.match, below)]:
+        notice(
+            f"{page.place}: took {len(odd)} line(s) with another kind of time stamp as part of "
+            f"the message above, from {odd[0][:60]!r}"
+        )
     for index in _notices_with_a_speaker(page, starts, is_ios=stamped[0].style != "dash"):
         starts[index] = Message("", "", starts[index].date)  # type: ignore[union-attr]
     return [_speech(message) for message in _with_whole_names(page.joined(starts))]
 
 
+def _is_heading(entry: Entry | None) -> bool:
+    """A date and a few words above other text are a title, or a name above a paragraph."""
+    return bool(entry and ":" not in entry.rest and len(entry.rest.split()) <= MAX_NAME_WORDS // 2)
+
+
 def _entry(line: str) -> Entry | None:
+    line = line if line.isprintable() else NO_WIDTH.sub("", line)
     if not (stamp := STAMP.match(line)) or stamp.end() == len(line):
         return None
     style = next((name for name in ("bracket", "dash", "colon") if stamp[name]), "space")
@@ -85,39 +102,41 @@ def _split(rest: str, known: set[str]) -> tuple[str, str]:
             name, text = tight
         elif not colon:
             return "", ""
-    in_quotes = len(QUOTE.findall(name)) % 2 and QUOTE.search(text) and not QUOTE.match(name[-1])
-    if in_quotes or len(name.split()) > MAX_NAME_WORDS or UNQUOTED_EVENT.search(name):
+    in_quotes = len(QUOTE.findall(name)) % 2 and len(QUOTE.findall(text)) % 2 and name[-1] != '"'
+    is_event = UNQUOTED_EVENT.search(name) or name.startswith("Your security code")
+    if in_quotes or is_event or len(name.split()) > MAX_NAME_WORDS:
         return "", ""
     name = " ".join(name.split())
     return name.lstrip("~ ") or name or UNKNOWN, text.strip()
 
 
-def _notices_with_a_speaker(page: Page, starts: list[Message | None], is_ios: bool) -> list[int]:
+def _notices_with_a_speaker(
+    page: Page, starts: list[Message | None], is_ios: bool
+) -> Iterator[int]:
     """iOS writes its notices under the name of the group, or of a person."""
-    suspects, talkers = {}, set()
+    suspects, talkers, has_unmarked = {}, set(), False
     for index, (line, start) in enumerate(zip(page.written_lines(), starts, strict=True)):
         if start and start.speaker:
             mark = MARKED.search(line)
             said = plain(line[mark.end() :]) if mark else start.text
-            is_known = bool(ENCRYPTED.match(said) or (mark or is_ios) and EVENT.match(said))
-            if (mark or is_known) and not (ATTACHMENT.search(said) or DELETED.fullmatch(said)):
-                suspects[index] = (start.speaker, said, bool(mark), is_known)
+            has_unmarked |= not mark
+            is_suspect = mark or ENCRYPTED.match(said) or (is_ios and EVENT.match(said))
+            if is_suspect and not (ATTACHMENT.search(said) or DELETED.fullmatch(said)):
+                suspects[index] = (start.speaker, said, bool(mark))
             else:
                 talkers.add(start.speaker)
-    first, group, notices = next(i for i, start in enumerate(starts) if start), None, []
-    for index, (speaker, said, is_marked, is_known) in suspects.items():
-        words = f" {' '.join(said.rstrip('.').split())} "
-        is_notice = bool(is_known and (is_marked or ENCRYPTED.match(said)))
-        if is_ios and talkers:  # some tools mark every message
-            is_opening = index == first and (
-                (len(said) > 60 and said.endswith((".", "。")))  # on encryption, in any language
-                or (speaker not in talkers and any(f" {name} " in words for name in talkers))
-            )
-            if (is_notice or is_opening) and speaker not in talkers and index == first:
-                group = speaker
-            is_notice |= is_opening or speaker == group or (is_marked and f" {speaker} " in words)
-        notices += [index] * is_notice
-    return notices
+    first, group = next(index for index, start in enumerate(starts) if start), None
+    # Some tools mark every message.
+    marks_tell = is_ios and has_unmarked
+    for index, (speaker, said, is_marked) in suspects.items():
+        is_opening = marks_tell and index == first and not said.endswith(("?", "!"))
+        if is_opening and speaker not in talkers:
+            group = speaker
+        is_on_encryption = ENCRYPTED.match(said) or (is_opening and len(said) > 60)
+        names_speaker = marks_tell and said.lstrip("~\u202f ").startswith(f"{speaker} ")
+        is_event = is_marked and (names_speaker or EVENT.match(said))
+        if speaker == group or is_on_encryption or is_event:
+            yield index
 
 
 def _with_whole_names(messages: list[Message]) -> list[Message]:
@@ -125,7 +144,8 @@ def _with_whole_names(messages: list[Message]) -> list[Message]:
     seconds = defaultdict(list)
     for message in messages:
         turn = split_at_colon(message.text)
-        is_name = turn and looks_like_a_name(turn) and not URL_OR_TIME.match(turn.text)
+        is_label = turn and (LABEL.fullmatch(turn.speaker) or URL_OR_TIME.match(turn.text))
+        is_name = turn and looks_like_a_name(turn) and not is_label
         seconds[message.speaker].append(turn.speaker if turn and is_name else None)
     cut = {n for n, found in seconds.items() if n and all(found) and len(set(found)) < len(found)}
     return [

@@ -42,9 +42,11 @@ ENCRYPTED = _any_of(
 EVENT = _any_of(
     ".{1,60} ((added|removed) you|pinned a message|is a contact)[.]?$",
     ".{1,60} (created (this |the )?group|changed (the|this) (group|subject)|joined using)",
+    "(?!i |we |s?he |they ).{1,40} (left|(added|removed) (?-i:[A-Z+~]).{0,60})$",
     ".{1,60} turned (on|off) disappearing|your security code with|you('re| are) now an admin",
     "you (were added|(un)?blocked this)|(missed )?(group )?(voice|video) call([.,]|$)",
-    "du hast .{1,80} (erstellt|geändert|hinzugefügt|entfernt)|.{1,60} hat dich hinzugefügt",
+    "du hast .{1,80} (erstellt|geändert|hinzugefügt|entfernt)",
+    ".{1,40} hat .{1,60} (hinzugefügt|entfernt)[.]?$",
     "(verpasster )?(sprach|video)anruf([.,]|$)",
 )
 # A photo or a voice message is a turn, as it is in SAMSum.

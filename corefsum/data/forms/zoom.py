@@ -28,8 +28,13 @@ REPLY = re.compile(r'Replying to ["“].{0,80}?["”]:?(\s+|$)')
 
 
 def read_zoom_chat(page: Page) -> list[Message] | None:
-    starts = page.starts(_header)
-    return [_speech(message) for message in page.joined(starts)] if starts else None
+    if not (starts := page.starts(_header)):
+        return None
+    first = next(index for index, start in enumerate(starts) if start)
+    for index, line in enumerate(page.written_lines()):
+        if index > first and line.startswith("\t"):
+            starts[index] = None  # Zoom indents what people wrote
+    return [_speech(message) for message in page.joined(starts)]
 
 
 def _header(line: str) -> Message | None:
