@@ -109,8 +109,8 @@ def summarize(
 def each_summary(
     dialogues: Sequence[Dialogue], model: Model, variant: str | None, overrides: Any
 ) -> Iterator[Summary]:
-    from corefsum.model.inference import summarize_in_parts  # torch takes seconds to import
-    from corefsum.model.loading import load_model
+    from corefsum.evaluation.inference import summarize_in_parts  # torch takes seconds to import
+    from corefsum.evaluation.loading import load_model
 
     loaded = load_model(model, variant, overrides)
     for dialogue, parts, clusters in summarize_in_parts(dialogues, loaded):

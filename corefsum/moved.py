@@ -12,6 +12,7 @@ MOVED = {
     "corefsum.coref.released": "corefsum.coref.authors_links",
     "corefsum.evaluation.released": "corefsum.evaluation.rescoring",
     "corefsum.messages": "corefsum.errors",
+    "corefsum.model.checkpoint": "corefsum.training.checkpoint",
     "corefsum.model.dgl_graph": "corefsum.course.dgl_graph",
     "corefsum.records": "corefsum.evaluation.records",
     "corefsum.spreadsheet": "corefsum.data.spreadsheet",

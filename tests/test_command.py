@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 
 from corefsum import Dialogue, Turn, summarize
 from corefsum.data.corpora import bundled
-from corefsum.model.checkpoint import save_checkpoint
-from corefsum.model.inference import fitting_parts
+from corefsum.evaluation.inference import fitting_parts
 from corefsum.settings import profile_settings
 from corefsum.training.building import build_model
+from corefsum.training.checkpoint import save_checkpoint
 
 CHAT = "Ann: I  called you.\nBob: I know, Ann."
 

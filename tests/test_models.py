@@ -13,7 +13,6 @@ from corefsum.data.backbone import load_bart
 from corefsum.data.corpora import bundled
 from corefsum.data.reading import as_dialogue
 from corefsum.model import probe, summarizer
-from corefsum.model.checkpoint import load_checkpoint, save_checkpoint
 from corefsum.model.gnn import GraphLayer
 from corefsum.model.links import attention_matrix
 from corefsum.model.named import write_names
@@ -21,6 +20,7 @@ from corefsum.model.transformer import replaced_head
 from corefsum.model.variants import VARIANTS
 from corefsum.settings import profile_settings
 from corefsum.training.building import build_model
+from corefsum.training.checkpoint import load_checkpoint, save_checkpoint
 from corefsum.training.trainer import Trainer
 
 FIVE = ["base", "gnn", "attention", "transformer", "named"]

@@ -11,12 +11,12 @@ from conftest import REPOSITORY, as_text, needs_samsum, tiny_settings, tiny_stud
 
 from corefsum import CorefsumError, Summary, resolve, summarize
 from corefsum.data.corpora import bundled, running_example, samsum
+from corefsum.evaluation import shipped
 from corefsum.evaluation.evaluator import Evaluator
 from corefsum.evaluation.run import run
 from corefsum.evaluation.swap import swap_baseline
-from corefsum.model import shipped
-from corefsum.model.checkpoint import save_checkpoint
 from corefsum.training.building import build_model
+from corefsum.training.checkpoint import save_checkpoint
 
 CHAT = "Ann Lee: I called you.\nBob: I know."
 

@@ -36,7 +36,7 @@ main()
 KILLS = [
     ("corefsum.training.trainer:Trainer", "step", 3, ""),
     ("corefsum.training.state", "save_file", 8, "Resuming at step 2 of 12"),
-    ("corefsum.model.checkpoint", "save_file", 1, "Resuming at step 8 of 12"),
+    ("corefsum.training.checkpoint", "save_file", 1, "Resuming at step 8 of 12"),
     ("corefsum.model.summarizer:Summarizer", "generate", 3, "Resuming at step 12 of 12"),
 ]
 pytestmark = pytest.mark.skipif(torch.cuda.is_available(), reason="only a CPU repeats exactly")

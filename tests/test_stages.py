@@ -14,8 +14,8 @@ from corefsum.coref import resolvers
 from corefsum.data.corpora import bundled, running_example
 from corefsum.evaluation.records import RUN_FIELDS, read_record
 from corefsum.evaluation.run import run
-from corefsum.model.checkpoint import load_checkpoint
 from corefsum.training import stage
+from corefsum.training.checkpoint import load_checkpoint
 from corefsum.training.splits import split_by_seed
 from corefsum.training.study import Study
 from corefsum.training.trainer import Trainer

@@ -20,10 +20,10 @@ from corefsum.evaluation.records import read_record
 from corefsum.evaluation.run import run
 from corefsum.model import hardware
 from corefsum.model.batching import training_batches, within_budget
-from corefsum.model.checkpoint import load_checkpoint
 from corefsum.model.summarizer import Summarizer, clusters_for
 from corefsum.training import identity, state
 from corefsum.training.building import build_model
+from corefsum.training.checkpoint import load_checkpoint
 from corefsum.training.dropout import QuickDropout
 from corefsum.training.study import Study
 from corefsum.training.trainer import Trainer

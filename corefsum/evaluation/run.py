@@ -13,11 +13,11 @@ from corefsum.evaluation.evaluator import Evaluator
 from corefsum.evaluation.records import Record, read_record, write_record
 from corefsum.evaluation.rouge import check_scorable
 from corefsum.evaluation.testing import measure, validation_scores
-from corefsum.model.checkpoint import load_checkpoint, read_card
 from corefsum.model.hardware import naming_memory_errors, peak_memory_gb, settled
 from corefsum.model.summarizer import Summarizer, clusters_for
 from corefsum.settings import DECODING, OPERATIONAL, profile_settings
 from corefsum.storage import digest
+from corefsum.training.checkpoint import load_checkpoint, read_card
 from corefsum.training.identity import RESOLVER, Identity, changed_inputs, run_identity
 from corefsum.training.keeping import is_finished, set_aside, why_unfit
 from corefsum.training.processes import first_process_decides, make_accelerator, sole_owner

@@ -8,11 +8,11 @@ from corefsum.coref.resolvers import resolver_version
 from corefsum.data.backbone import backbone_revision
 from corefsum.data.corpora import samsum
 from corefsum.evaluation.evaluator import Evaluator
+from corefsum.evaluation.loading import load_model, locate
 from corefsum.evaluation.records import read_record, write_record
 from corefsum.evaluation.rouge import check_scorable
 from corefsum.evaluation.testing import predict
 from corefsum.model.hardware import naming_memory_errors, settled
-from corefsum.model.loading import load_model, locate
 from corefsum.model.summarizer import clusters_for
 from corefsum.model.variants import code_digest
 from corefsum.settings import COLUMNS, DECODING, READING, Overrides, checked, read_overrides

@@ -9,13 +9,13 @@ import torch
 from corefsum.coref.clusters import Clusters
 from corefsum.data.backbone import BART_BASE, backbone_revision, load_bart, load_tokenizer
 from corefsum.data.dialogue import Dialogue
-from corefsum.model.adapters import add_adapters
 from corefsum.model.hardware import device_type
 from corefsum.model.probe import BART_BASE_HEADS, choose_heads, probe
 from corefsum.model.recipe import Recipe
 from corefsum.model.summarizer import Summarizer
 from corefsum.model.variants import variant
 from corefsum.settings import Settings
+from corefsum.training.adapters import add_adapters
 
 Validation = list[tuple[Dialogue, Clusters]]
 

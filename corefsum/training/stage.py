@@ -10,10 +10,10 @@ from corefsum.coref.clusters import Clusters
 from corefsum.data.backbone import load_tokenizer
 from corefsum.data.dialogue import Dialogue
 from corefsum.errors import CorefsumError, notice
-from corefsum.model import checkpoint
 from corefsum.model.hardware import peak_memory_gb, settled
 from corefsum.model.summarizer import Example, Summarizer
 from corefsum.storage import read_json, write_json
+from corefsum.training import checkpoint
 from corefsum.training.building import build_model
 from corefsum.training.identity import Identity, changed_inputs, provenance
 from corefsum.training.keeping import set_aside, take_over, why_unfit

@@ -12,11 +12,11 @@ from corefsum.coref.scorer import resolve_by_scorer
 from corefsum.data.dialogue import Dialogue
 from corefsum.evaluation.evaluator import Evaluator
 from corefsum.evaluation.rouge import METRICS, count_words, mean_scores, score_one
-from corefsum.model.checkpoint import load_checkpoint
 from corefsum.model.hardware import device_type
 from corefsum.model.summarizer import Example, Summarizer, clusters_for
 from corefsum.settings import Settings
 from corefsum.training.building import build_model
+from corefsum.training.checkpoint import load_checkpoint
 from corefsum.training.trainer import Trainer
 from tools.bench.contenders import timed
 

@@ -13,12 +13,12 @@ from transformers import GenerationConfig
 
 from corefsum.data.backbone import backbone_revision, load_bart, read_tokenizer, without_file_bars
 from corefsum.errors import CorefsumError, NewerFormatError, first_line
-from corefsum.model import adapters
 from corefsum.model.recipe import INPUT_FORMAT, Recipe, generation_options
 from corefsum.model.summarizer import Summarizer
 from corefsum.model.variants import VARIANTS
 from corefsum.settings import DECODING, Settings, checked
 from corefsum.storage import naming_write_errors, read_json, write_json
+from corefsum.training import adapters
 
 CARD, FUSION = "corefsum.json", "fusion.safetensors"
 TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json")

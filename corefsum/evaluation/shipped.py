@@ -7,9 +7,9 @@ from typing import Any
 from huggingface_hub import try_to_load_from_cache
 
 from corefsum.errors import CorefsumError, notice
-from corefsum.model.checkpoint import CARD, load_checkpoint, whole_recipe
 from corefsum.model.summarizer import Summarizer
 from corefsum.storage import users_path
+from corefsum.training.checkpoint import CARD, load_checkpoint, whole_recipe
 
 SHIPPED = Path(__file__).with_name("summarizer_weights")
 BACKBONE_GB = 1.6

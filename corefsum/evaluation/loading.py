@@ -4,12 +4,12 @@ import re
 from pathlib import Path
 
 from corefsum.errors import CorefsumError
-from corefsum.model.checkpoint import CARD, FUSION, load_checkpoint
-from corefsum.model.shipped import DEMO, SHIPPED, load_default
-from corefsum.model.stock import load_stock
+from corefsum.evaluation.shipped import DEMO, SHIPPED, load_default
+from corefsum.evaluation.stock import load_stock
 from corefsum.model.summarizer import Summarizer
 from corefsum.settings import READING, Overrides, read_overrides
 from corefsum.storage import users_path
+from corefsum.training.checkpoint import CARD, FUSION, load_checkpoint
 
 HUB_ID = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 
