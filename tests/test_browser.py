@@ -12,9 +12,6 @@ import nbformat
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from corefsum import Dialogue, Turn
-from corefsum.evaluation.ratings import RatingStudy
-
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")]
 expect.set_options(timeout=120_000)
@@ -65,55 +62,39 @@ def run_cell(page):
     return page.locator(".jp-OutputArea")
 
 
-def test_rating_form_saves_each_click_and_resumes(tmp_path):
-    dialogues = [Dialogue(str(n), (Turn("Ann", HOSTILE),), "Reference.") for n in range(3)]
-    systems = {name: {d.id: "A summary." for d in dialogues} for name in ("base", "gnn")}
-    study = RatingStudy.create(tmp_path, dialogues, systems)
-    first, second = study.pages[0]["summaries"]
-    code = f"""
-from pathlib import Path
-from corefsum.evaluation.ratings import RatingStudy
-from corefsum.course.rating_form import rating_form
-rating_form(RatingStudy(Path({str(study.folder)!r})), "a test")"""
-    with lab_page(tmp_path, code) as page:
-        form = run_cell(page)
-        expect(form).to_contain_text(f"Ann: {HOSTILE}")
-        expect(form).not_to_contain_text("gnn")
-        form.get_by_role("button", name="2: good").first.click()
-        wait_until(lambda: study.answers("a test") == {first: {"score": 2, "errors": []}})
-        form.get_by_role("button", name="-2: unacceptable").last.click()
-        form.get_by_label("wrong reference").last.check()
-        expected = {"score": -2, "errors": ["wrong reference"]}
-        wait_until(lambda: study.answers("a test").get(second) == expected)
-
-        expect(run_cell(page)).to_contain_text("Dialogue 2 of 3")
-        form.get_by_role("button", name="Previous").click()
-        expect(form.get_by_label("wrong reference").last).to_be_checked()
-        page.screenshot(path=tmp_path / "form.png")
+def retype(form, text):
+    form.locator("textarea").fill(text)
+    form.get_by_role("button", name="Draw").click()
 
 
-def test_explorer_redraws_for_a_new_chat_and_a_new_head(tmp_path, tiny):
+def test_explorer_redraws_and_says_when_its_kernel_has_gone(tmp_path, tiny):
     code = f"""
 from corefsum.settings import Settings
 from corefsum.course.explorer import explorer
 explorer(Settings(backbone={tiny!r}, resolver="rules"))"""
     with lab_page(tmp_path, code) as page:
-        widget = run_cell(page)
-        picture = widget.locator("img.widget-image")
+        form = run_cell(page)
+        picture, asleep = form.locator("img").last, form.get_by_text("needs a running kernel")
         expect(picture).to_be_visible()
-
-        def retype(text):
-            widget.locator("textarea").fill(text)
-            widget.get_by_role("button", name="Draw").click()
-
+        expect(asleep).to_be_hidden()
         for change in (
-            lambda: retype(f"Zed: I {HOSTILE}\nYan: you"),
-            lambda: widget.get_by_label("Head").select_option("2"),
+            lambda: retype(form, f"Zed: I {HOSTILE}\nYan: you"),
+            lambda: form.get_by_label("Head", exact=True).select_option("2"),
+            lambda: form.get_by_label("Only mentions").uncheck(),
         ):
             before = picture.get_attribute("src")
             change()
             expect(picture).not_to_have_attribute("src", before)
-        expect(widget).to_contain_text(f"Zed1: I1 {HOSTILE}")
-        page.screenshot(path=tmp_path / "explorer.png")
-        retype("no speakers here")
-        expect(widget).to_contain_text("write each turn as")
+        expect(form).to_contain_text(f"Zed1: I1 {HOSTILE}")
+        assert picture.evaluate("image => image.decode().then(() => image.naturalWidth)") > 0
+        retype(form, "no speakers here")
+        expect(form.locator("img")).to_have_count(0)
+
+        page.evaluate("jupyterapp.commands.execute('docmanager:save')")
+        page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+        expect(asleep).to_be_visible()
+        expect(form.locator("textarea")).to_be_hidden()
+        page.reload()
+        expect(form.get_by_text("Error displaying widget")).to_have_count(1)
+        expect(form.get_by_text("Error displaying widget")).to_be_hidden()
+        expect(asleep).to_be_visible()

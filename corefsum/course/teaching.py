@@ -1,18 +1,29 @@
 """Small helpers for the notebooks."""
 
 import inspect
+import math
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+import torch
 from IPython.display import HTML, Markdown
+from transformers import BartConfig, BartForConditionalGeneration
+from transformers.utils.logging import disable_progress_bar
 
 from corefsum.coref.clusters import Clusters
 from corefsum.coref.colours import as_html
+from corefsum.course.answers import ANSWERS
+from corefsum.course.exercises import Property, mark
+from corefsum.course.findings import outcome as outcome
+from corefsum.data.backbone import load_tokenizer
 from corefsum.data.corpora import bundled, running_example
-from corefsum.evaluation.records import Record
+from corefsum.model.recipe import Recipe
 from corefsum.model.summarizer import Example, Summarizer, clusters_for
-from corefsum.report.table import Table, number
 from corefsum.training.building import build_model
 from corefsum.training.study import Study
+
+# In Jupyter the bars of downloads are widgets, which a saved notebook reopens as errors.
+disable_progress_bar()
 
 
 def source(*objects: Any) -> Markdown:
@@ -34,32 +45,41 @@ def untrained(study: Study, variant: str) -> tuple[Summarizer, Example]:
     return model.eval().requires_grad_(False), model.example(*pairs[0])
 
 
+def miniature(study: Study) -> Summarizer:
+    """BART with random weights, 16 numbers wide and without dropout. Every call gives the same."""
+    tokenizer = load_tokenizer(study.settings.backbone)
+    sizes = {"layers": 1, "attention_heads": 2, "ffn_dim": 32}
+    both = {f"{side}_{name}": n for side in ("encoder", "decoder") for name, n in sizes.items()}
+    torch.manual_seed(0)
+    config = BartConfig(vocab_size=len(tokenizer), d_model=16, dropout=0.0, **both)
+    return Summarizer(BartForConditionalGeneration(config), tokenizer, Recipe())
+
+
 def tokens_of(model: Summarizer, example: Example) -> list[str]:
     return [model.tokenizer.decode([token]) for token in example.ids]
 
 
-def outcome(records: list[Record]) -> Table:
-    rows = [
-        [f"{record.variant}-seed{record.seed}", number(record.run["validation_loss"]["own"], 3)]
-        + [number(record.scores(metric).mean()) for metric in ("rouge1", "rouge2")]
-        + [row["summary"] for row in record.run["bundled"] if row["id"] == running_example().id]
-        for record in records
-    ]
-    run = records[0].run
-    warning = "" if run["is_result"] else " That is far too few to be a result."
-    return Table(
-        "After training",
-        ["Run", "Validation loss", "R-1", "R-2", "Its summary of our dialogue"],
-        rows,
-        f"Ours ({run['study']}), by rouge-score on {run['dialogues']['test']} dialogues.{warning}",
-    )
+def beam_tree(
+    tried: dict[tuple[Any, ...], float], best: tuple[Any, ...], word: Callable[[Any], str] = str
+) -> str:
+    """`tried` has the log-probability of each sequence that a search looked at."""
+
+    def branches(parent: Sequence[Any], indent: str) -> Iterator[str]:
+        children = [path for path in tried if path[:-1] == parent]
+        for path in children:
+            fork, stem = ("└─", "   ") if path == children[-1] else ("├─", "│  ")
+            star = " *" if path == best[: len(path)] else ""
+            yield f"{indent}{fork} {word(path[-1]).strip()} {math.exp(tried[path]):.2g}{star}"
+            yield from branches(path, indent + stem)
+
+    root = min(tried, key=len)[:-1]
+    return "\n".join([word(root[-1]), *branches(root, "")])
 
 
-def check(answer: Any, is_right: Any) -> None:
-    """Mark an exercise. `is_right` is a function of the answer."""
-    if answer is None:
-        print("Not attempted yet.")
-    elif is_right(answer):
-        print("Correct.")
+def check(answer: Any, exercise: str | Callable[[Any], Any]) -> None:
+    """Mark an answer to the exercise of this number, or by a function that says if it is right."""
+    if callable(exercise):
+        own = Property(lambda _: exercise(answer), "another kind of answer", "See the solution.")
+        print(mark(answer, own))
     else:
-        raise AssertionError("Not right yet. Try again, or unfold the solution.")
+        print(mark(answer, ANSWERS[exercise]))

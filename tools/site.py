@@ -1,0 +1,64 @@
+"""Render the notebooks as they are stored, the results and the docs as a static site."""
+
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from sphinx.cmd.build import build_main
+
+REPOSITORY = Path(__file__).parents[1]
+SECTIONS = {
+    "The course": "notebooks/[0-9]*",
+    "The results": "paper_results*",
+    "The manual": "docs/*",
+    "Rating": "notebooks/rate",
+}
+COPIED = ("README.md", "LICENSE", "paper_results*.md", "notebooks/*.ipynb", "docs/*", "figures/*")
+CONFIGURATION = {
+    "project": "corefsum",
+    "html_title": "Coreference-aware dialogue summarization",
+    "html_theme": "furo",
+    "html_show_copyright": False,
+    "html_static_path": ["static"],
+    "html_css_files": ["site.css"],
+    "extensions": ["myst_nb"],
+    "nb_execution_mode": "off",
+    "myst_enable_extensions": ["dollarmath"],
+    "myst_dmath_double_inline": True,
+    "myst_heading_anchors": 4,
+    "exclude_patterns": ["README.md"],  # it becomes the index
+}
+STYLE = """
+div.cell_output .text_html { overflow-x: auto }
+div.cell_output table { font-size: 0.8em }
+div.cell_output td { vertical-align: top }
+"""
+
+
+def build(destination: Path) -> int:
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder)
+        for path in (path for pattern in COPIED for path in REPOSITORY.glob(pattern)):
+            copy = source / path.relative_to(REPOSITORY)
+            copy.parent.mkdir(exist_ok=True)
+            shutil.copy(path, copy)
+        menus = "".join(
+            f"\n```{{toctree}}\n:caption: {caption}\n:glob:\n:hidden:\n\n{pages}\n```\n"
+            for caption, pages in SECTIONS.items()
+        )
+        (source / "index.md").write_bytes((source / "README.md").read_bytes() + menus.encode())
+        (source / "conf.py").write_text("".join(f"{k} = {v!r}\n" for k, v in CONFIGURATION.items()))
+        (source / "static").mkdir()
+        (source / "static/site.css").write_text(STYLE)
+        return build_main(
+            ["--quiet", "--doctree-dir", f"{folder}/.trees", folder, str(destination)]
+        )
+
+
+if __name__ == "__main__":
+    site = REPOSITORY / "build/site"
+    shutil.rmtree(site, ignore_errors=True)
+    if failed := build(site):
+        sys.exit(failed)
+    print(site / "index.html")
