@@ -30,6 +30,7 @@ def drawn(monkeypatch):
 
     def save(figure, stem):
         found = figure.findobj(lambda artist: hasattr(artist, "get_text"))
+        found += [label for axes in figure.axes for label in axes.get_yticklabels()]
         texts[stem.name] = {text.get_text() for text in found}
 
     monkeypatch.setattr(Picture, "save", save)
