@@ -9,6 +9,7 @@ dependencies:
   - spacy=3.1.4
   - spacy-model-en_core_web_sm=3.1.0
   - typing_extensions=4.5.0
+  - tokenizers=0.12.1 # PyPI has no wheel of it for Apple silicon
   - jsonnet
   - setuptools<81
   - pip
