@@ -14,7 +14,7 @@ from corefsum.coref.repair import STEPS
 from corefsum.course import explorer as forms
 from corefsum.course.answers import ANSWERS
 from corefsum.course.exercises import Function, mark
-from corefsum.course.findings import beside_the_paper, in_words
+from corefsum.course.findings import _left_out, beside_the_paper, in_words
 from corefsum.course.matrices import show_links
 from corefsum.course.teaching import beam_tree, check
 from corefsum.data.reading import as_dialogue
@@ -163,3 +163,19 @@ def test_a_variant_stands_beside_the_baseline_of_one_committed_study(variant):
 def test_without_a_baseline_there_is_no_answer(tmp_path):
     assert in_words(Results(tmp_path), "gnn").startswith("We cannot tell until")
     assert len(beside_the_paper(Results(tmp_path), "gnn").rows) == 3
+
+
+def test_names_that_a_summary_leaves_out_are_found():
+    assert _left_out("Nina has the key, and will bring it to Maya.") == ["Leo"]
+
+
+@pytest.mark.slow
+def test_site_has_every_page_and_links_the_notebooks(tmp_path):
+    site = pytest.importorskip("tools.site")
+    assert site.build(tmp_path) == 0
+    menu = (tmp_path / "index.html").read_text(encoding="utf-8")
+    for pattern in ("notebooks/*.ipynb", "docs/*.md", "paper_results*.md"):
+        for page in REPOSITORY.glob(pattern):
+            assert f'href="{page.relative_to(REPOSITORY).with_suffix(".html")}"' in menu
+    first = (tmp_path / "notebooks/00_start.html").read_text(encoding="utf-8")
+    assert 'href="01_data.html"' in first.partition("Next: ")[2]

@@ -90,7 +90,7 @@ def test_committed_outputs_are_there_small_and_clean(path):
     code = [cell for cell in book.cells if cell.cell_type == "code"]
     assert all(cell.execution_count for cell in code), "run make notebooks"
     assert all(output.get("name") != "stderr" for cell in code for output in cell.outputs)
-    text = re.sub(r'"image/png": "[^"]*"', "", path.read_text())
+    text = re.sub(r'("image/png": "|base64,)[^"]*"', "", path.read_text())
     assert not re.search(r"/(home|root|tmp|work|Users)/|it/s|Warning", text)
     assert path.stat().st_size < 500_000
 

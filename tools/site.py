@@ -32,7 +32,9 @@ CONFIGURATION = {
 STYLE = """
 div.cell_output .text_html { overflow-x: auto }
 div.cell_output table { font-size: 0.8em }
-div.cell_output td { vertical-align: top }
+div.cell_output :is(td, th) { vertical-align: top; padding: 0.2em 0.6em }
+div.cell_output thead tr, div.cell_output tbody tr:nth-child(even) { background: #8882 }
+table.docutils { font-size: 0.85em }
 """
 
 

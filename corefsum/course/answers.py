@@ -108,7 +108,9 @@ ANSWERS: dict[str, Exercise] = {
         "Before the softmax, `masked_fill` with -inf wherever `attention_matrix(links)` is zero.",
     ),
     "09.1": Property(
-        _replaces_pronouns, "a string", "A format may hold {pronoun} and {name}. You need one."
+        _replaces_pronouns,
+        "a format, in quotes",
+        "A format may hold {pronoun} and {name}. You need one.",
     ),
     "09.2": Function(
         [
@@ -117,13 +119,15 @@ ANSWERS: dict[str, Exercise] = {
         ],
         "Keep a set of the names that you have written so far.",
     ),
-    "10.1": Value([2 / 3, 2 / 5], "Four words make three pairs, and six words make five."),
+    "10.1": Value([50, 40], "Five words make four pairs, and six words make five."),
     "10.2": Function(
         [([*"abcd"], [*"axcd"], 3), ([*"abc"], [*"cba"], 1), ([*"ab"], [*"xy"], 0)],
         "If the first words match, count one and drop both. If not, try dropping each in turn.",
     ),
     "11.1": Property(
-        _is_no_swap_test, "a string", "Name both, in a way that gives them the same role."
+        _is_no_swap_test,
+        "your summary, in quotes",
+        "Name both, in a way that gives them the same role.",
     ),
     "11.2": Function(
         [([1.0, 5, 2, 3], [2.0, 4, 3, 9], 75), ([1.0, 2], [1.0, 3], 50)],

@@ -20,8 +20,8 @@ class Value(NamedTuple):
     hint: str
 
     def fault(self, answer: Any) -> str | None:
-        if _numbers(answer) is None or np.size(_numbers(answer)) != np.size(self.right):
-            count = np.size(self.right)
+        given, count = _numbers(answer), np.size(self.right)
+        if given is None or given.size != count:
             return f"Give {'one number' if count == 1 else f'a list of {count} numbers'}."
         return None if same(answer, self.right) else ""
 

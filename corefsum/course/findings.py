@@ -1,10 +1,14 @@
 """How a training notebook ends: its own run, and then the largest study beside the paper."""
 
+import re
+
 from corefsum.data.corpora import running_example
 from corefsum.evaluation.records import Record
 from corefsum.report import reported
 from corefsum.report.results import Results, Runs, label
 from corefsum.report.table import Table, number
+
+UNTESTED = "– (it trained on this dialogue)"
 
 
 def outcome(records: list[Record]) -> Table:
@@ -42,6 +46,9 @@ def beside_the_paper(results: Results, variant: str) -> Table:
             f" Ours trained on {runs.sizes['train']:,} dialogues and are tested on "
             f"{runs.sizes['test']:,}. Scores are means over seeds, and summaries the first seed's."
         )
+        for name, *_, written in rows:
+            if missing := _left_out(written):
+                note += f" {name} never mentions {' or '.join(missing)}, whom the reference names."
     for name in (name for name in names if name in reported.MODELS):
         printed = [number(reported.TABLE_2[name][column], 1) for column in (0, 3)]
         gain = "–" if name == "base" else number(reported.difference("rouge2", name), 1, "+")
@@ -69,6 +76,12 @@ def in_words(results: Results, variant: str) -> str:
     )
 
 
+def _left_out(summary: str) -> list[str]:
+    """The reference's names, which are its capitalised words, that a summary lacks."""
+    names = dict.fromkeys(re.findall(r"[A-Z]\w+", running_example().summary or ""))
+    return [name for name in names if name not in summary and summary != UNTESTED]
+
+
 def _summary(record: Record) -> str:
     written = {row["id"]: row["summary"] for row in record.run["bundled"]}
-    return written.get(running_example().id, "– (it trained on this dialogue)")
+    return written.get(running_example().id, UNTESTED)
