@@ -19,6 +19,10 @@ def tagged(book, tag):
     return [cell for cell in book.cells if tag in cell.metadata.get("tags", [])]
 
 
+def printed(cell):
+    return "".join(output.text for output in cell.outputs)  # a busy kernel sends a line in pieces
+
+
 def executed(book, folder, **parameters):
     shutil.copytree(REPOSITORY / "results", folder / "results")
     nbformat.write(book, copy := folder / "copy.ipynb")
@@ -58,8 +62,8 @@ def test_notebook_runs_alone_and_accepts_its_solutions(path, tiny, tmp_path):
     if path.name.startswith("12"):
         parameters["TRAIN_CONTROLS"] = True
     book = executed(book, tmp_path, **parameters)
-    assert all(c.outputs[-1].text.startswith("Not attempted") for c in tagged(book, "check"))
-    assert all(cell.outputs[-1].text == "Correct.\n" for cell in book.cells[-len(checks) :])
+    assert all(printed(c).startswith("Not attempted") for c in tagged(book, "check"))
+    assert all(printed(cell) == "Correct.\n" for cell in book.cells[-len(checks) :])
     # A saved widget reopens as an error, unless it is a form, whose note then takes its place.
     shown = [str(cell.get("outputs")) for cell in book.cells]
     assert all("chat-form-asleep" in outputs for outputs in shown if "widget-view" in outputs)

@@ -24,6 +24,7 @@ CONFIGURATION = {
     "html_css_files": ["site.css"],
     "extensions": ["myst_nb"],
     "nb_execution_mode": "off",
+    "nb_merge_streams": True,
     "myst_enable_extensions": ["dollarmath"],
     "myst_dmath_double_inline": True,
     "myst_heading_anchors": 4,
