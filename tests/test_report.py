@@ -4,7 +4,8 @@ import pytest
 from conftest import REPOSITORY, needs_samsum
 
 from corefsum import resolve
-from corefsum.coref.colours import numbered_like, people_in
+from corefsum.coref.colours import numbered_like
+from corefsum.coref.people import people_in
 from corefsum.data.corpora import samsum
 from corefsum.data.reading import as_dialogue
 from corefsum.evaluation.significance import Interval

@@ -18,7 +18,7 @@ from corefsum.training.study import Study
 
 def validate(study: Study, variant: str, decoding: str) -> str:
     """Train if need be, store the record, and return a line of its scores."""
-    changes = read_overrides(decoding, DECODING)
+    changes = read_overrides(decoding, DECODING | {"validation_size"})
     work = study.settings.model_dump(include={"validation_size", "precision"})
     checkpoint = train_only(study, variant)
     folder = evaluate(checkpoint, "validation", None, work | changes, variant)

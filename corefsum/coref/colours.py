@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterator
 
 from corefsum.coref.clusters import Clusters, label
-from corefsum.coref.people import people_in  # noqa: F401
 from corefsum.errors import printable
 
 # Paul Tol's light scheme, made for black text and for colour blindness. Since colours repeat and

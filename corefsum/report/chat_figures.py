@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from matplotlib.patches import Rectangle
 
 from corefsum.coref.clusters import Clusters, Span, from_lists, label
-from corefsum.coref.colours import colour, numbered_like, people_in, pieces
+from corefsum.coref.colours import colour, numbered_like, pieces
+from corefsum.coref.people import people_in
 from corefsum.coref.repair import count_faults
 from corefsum.data.corpora import chats_to_resolve, running_example
 from corefsum.report.examples import bundled_examples

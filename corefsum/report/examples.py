@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from corefsum.coref.clusters import Clusters
-from corefsum.coref.colours import as_html, people_in
+from corefsum.coref.colours import as_html
+from corefsum.coref.people import people_in
 from corefsum.data.corpora import all_bundled
 from corefsum.data.dialogue import Dialogue
 from corefsum.report.results import Results
