@@ -89,7 +89,7 @@ def resolve(chat: Chat, resolver: str = "default", *, repair: Iterable[str] = ST
 
 
 @overload
-def summarize(chats: Chat, model: Model = None, **options: Any) -> Summary: ...  # type: ignore[overload-overlap]
+def summarize(chats: Chat, model: Model = None, **options: Any) -> Summary: ...
 @overload
 def summarize(chats: Sequence[Chat], model: Model = None, **options: Any) -> list[Summary]: ...
 def summarize(

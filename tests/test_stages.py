@@ -122,7 +122,7 @@ def test_a_newer_format_is_refused_and_left_alone(tiny, trainings, tmp_path, nam
 def test_a_damaged_checkpoint_is_named_and_then_mended(tiny, trainings, name, spoil, trained):
     record = run(study(tiny), "base")
     spoil((folder := study(tiny).checkpoint_folder("base", 1)) / name)
-    with pytest.raises(CorefsumError, match="damaged"):
+    with pytest.raises(CorefsumError, match=f"damaged.*{name}|{name} is damaged"):
         summarize(running_example(), folder)
     run(study(tiny), "base")
     assert summarize(running_example(), folder).text == record.predictions[0]["summary"]
@@ -176,6 +176,8 @@ def test_what_the_first_release_stored_opens_and_is_reused(trainings, tmp_path, 
     options = {"train_size": 8, "source_tokens": 200}
     one = study("backbone", **options)
     record = read_record(one.record_folder("gnn", 1))
+    assert run(study("backbone", keep=True, **options), "gnn") == record
+    monkeypatch.setitem(resolvers.VERSIONS, "rules", 1)  # a newer resolver would rightly retrain
     assert run(one, "gnn") == record
     written = summarize(running_example(), one.checkpoint_folder("gnn", 1))
     assert written.text == record.predictions[0]["summary"]

@@ -17,7 +17,7 @@ from corefsum.model.summarizer import clusters_for
 from corefsum.model.variants import code_digest
 from corefsum.settings import COLUMNS, DECODING, READING, Overrides, checked, read_overrides
 from corefsum.storage import digest, home
-from corefsum.training.identity import METHOD_VERSION, provenance
+from corefsum.training.identity import METHOD_VERSION, Identity, provenance
 from corefsum.training.keeping import is_finished
 from corefsum.training.processes import first_process_decides, make_accelerator, sole_owner
 from corefsum.training.splits import cut_to_size, data_digest, with_summaries
@@ -43,7 +43,7 @@ def evaluate(
     check_scorable([dialogue.references for dialogue in dialogues], str(file or "SAMSum"))
     model = load_model(place, variant, for_model).to(world.device)
     resolver = model.recipe.any_chat_resolver if file else model.recipe.resolver
-    identity = {
+    identity: Identity = {
         "model": Path(place).resolve().name if Path(place).is_dir() else place,
         "model_revision": backbone_revision(place),
         "variant": model.recipe.variant,

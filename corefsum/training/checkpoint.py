@@ -56,12 +56,13 @@ def whole_recipe(folder: Path) -> Recipe:
         if recipe.input_format != INPUT_FORMAT:
             raise NewerFormatError(f"{folder} needs a newer corefsum, for its input format")
         for name in (FUSION, *([adapters.WEIGHTS] if recipe.lora_rank else BART_FILES)):
-            if not (folder / name).is_file():
-                raise OSError(f"{name} is missing")
-            if name.endswith(".json"):
-                json.loads((folder / name).read_bytes())
-            else:
-                safe_open(folder / name, "pt")
+            with _naming_damage(folder, f"{name}: "):
+                if not (folder / name).is_file():
+                    raise OSError("it is missing")
+                if name.endswith(".json"):
+                    json.loads((folder / name).read_bytes())
+                else:
+                    safe_open(folder / name, "pt")
     return recipe
 
 
@@ -110,9 +111,10 @@ def _frozen_backbone(recipe: Recipe) -> Any:
 
 
 @contextmanager
-def _naming_damage(folder: Path) -> Iterator[None]:
+def _naming_damage(folder: Path, place: str = "") -> Iterator[None]:
     faults = KeyError, OSError, RuntimeError, SafetensorError, TypeError, ValueError
     try:
         yield
     except faults as error:
-        raise CorefsumError(f"The model in {folder} is damaged: {first_line(error)}") from None
+        cause = place + first_line(error)
+        raise CorefsumError(f"The model in {folder} is damaged: {cause}") from None
