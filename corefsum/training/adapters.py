@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import Any
 
+import torch
 from safetensors.torch import load_file, save_file
-from torch import Tensor
+from torch import Tensor, nn
 
 WEIGHTS = "adapter_model.safetensors"
 LAYERS = ["q_proj", "k_proj", "v_proj", "out_proj", "fc1", "fc2"]
@@ -22,6 +23,15 @@ def add_adapters(bart: Any, rank: int) -> Any:
     from peft import get_peft_model
 
     return get_peft_model(bart, _config(rank))
+
+
+def narrow_frozen_weights(bart: Any, dtype: torch.dtype) -> None:
+    """Autocast would round the frozen weights anew in every pass, for a quarter of the step."""
+    for part in bart.modules():
+        if isinstance(part, nn.Linear) and not part.weight.requires_grad:
+            part.weight = nn.Parameter(part.weight.to(dtype), requires_grad=False)
+        elif hasattr(part, "lora_A"):
+            part.cast_input_dtype_enabled = False  # peft would widen what autocast then narrows
 
 
 def save_adapters(bart: Any, folder: Path, rank: int, backbone: str, revision: str | None) -> None:

@@ -11,10 +11,11 @@ import torch
 
 from corefsum.errors import CorefsumError, notice, progress
 from corefsum.model.batching import training_batches, within_budget
-from corefsum.model.hardware import autocast, device_type, release_free_memory, settled
+from corefsum.model.hardware import DTYPES, autocast, device_type, release_free_memory, settled
 from corefsum.model.summarizer import Example, Summarizer
 from corefsum.settings import Settings
 from corefsum.storage import digest
+from corefsum.training.adapters import narrow_frozen_weights
 from corefsum.training.dropout import QuickDropout
 from corefsum.training.processes import make_accelerator, stop_requests
 from corefsum.training.state import TrainingState
@@ -33,10 +34,12 @@ class Trainer:
     def __init__(self, model: Summarizer, settings: Settings, seed: int) -> None:
         self.model, self.settings, self.seed = model, settings, seed
         self.accelerator = make_accelerator()
-        self.replica = self.accelerator.prepare(model)
-        self.optimizer = torch.optim.AdamW(self._parameter_groups(), fused=True)
         # Precision is set here and not in Accelerate, which allows one for each process's life.
         self.precision = settled(settings.precision)
+        if settings.lora_rank and self.precision != "fp32":
+            narrow_frozen_weights(model.bart, DTYPES[self.precision])
+        self.replica = self.accelerator.prepare(model)
+        self.optimizer = torch.optim.AdamW(self._parameter_groups(), fused=True)
         self.scaler = torch.amp.GradScaler(device_type(), enabled=self.precision == "fp16")
 
     def _parameter_groups(self) -> list[dict[str, Any]]:
