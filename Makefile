@@ -53,8 +53,8 @@ test: $(READY) ## lint, types, tests, and every notebook on a tiny backbone
 	$(BIN)/mypy
 	$(BIN)/pytest -n 2 --dist worksteal -m "$(TESTS)"
 
-bench: $(READY) ## the speed comparison, into results/bench.json
-	$(BIN)/python -m tools.bench $(SET)
+bench: $(READY) ## the speed comparison, into results/bench.json; takes PARTS and SET
+	$(BIN)/python -m tools.bench --parts "$(PARTS)" $(SET)
 
 lab: $(READY) ## JupyterLab, at the course's first page
 	$(BIN)/python -m jupyterlab --LabApp.default_url=/lab/tree/notebooks/00_start.ipynb

@@ -98,21 +98,23 @@ def summarize(
     """Summarize one chat, or a list of them.
 
     `model` is a checkpoint, any sequence-to-sequence folder or Hub id, or by default the shipped
-    summarizer. The options are `variant`, to allow your own code, and settings such as `beams=4`.
+    summarizer. The options are `variant`, to allow your own code, `engine`, and settings such as
+    `beams=4`.
     """
     if isinstance(chats, str | PathLike | Dialogue):
         return summarize([chats], model, **options)[0]
     dialogues, variant = [_one_dialogue(chat) for chat in chats], options.pop("variant", None)
-    return Summaries(each_summary(dialogues, model, variant, options))
+    engine = options.pop("engine", "auto")
+    return Summaries(each_summary(dialogues, model, variant, options, engine))
 
 
 def each_summary(
-    dialogues: Sequence[Dialogue], model: Model, variant: str | None, overrides: Any
+    dialogues: Sequence[Dialogue], model: Model, variant: str | None, overrides: Any, engine: str
 ) -> Iterator[Summary]:
     from corefsum.evaluation.inference import summarize_in_parts  # torch takes seconds to import
     from corefsum.evaluation.loading import load_model
 
-    loaded = load_model(model, variant, overrides)
+    loaded = load_model(model, variant, overrides, engine)
     for dialogue, parts, clusters in summarize_in_parts(dialogues, loaded):
         lacks_colours = len(parts) == 1 and not loaded.fusion.uses_links
         resolver = loaded.recipe.any_chat_resolver if lacks_colours else None

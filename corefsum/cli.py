@@ -48,7 +48,8 @@ def resolve(args: argparse.Namespace) -> None:
 
 
 def summarize(args: argparse.Namespace) -> None:
-    for summary in each_summary(_dialogues(args), args.model, args.variant, _settings(args)):
+    model = args.model, args.variant, _settings(args), args.engine
+    for summary in each_summary(_dialogues(args), *model):
         if args.json:
             flagged = {"unknown_names": summary.unknown_names} if args.explain else {}
             _emit({"id": summary.dialogue.id, "summary": summary.text, **flagged})
@@ -170,6 +171,7 @@ def parser() -> Parser:
 
     sub = command(summarize, "summarize each dialogue", COLUMNS[:2])
     sub.add_argument("--model", help=f"{MODEL_HELP} (default: the shipped summarizer)")
+    sub.add_argument("--engine", default="auto", help="auto, torch, or int8 for speed on a CPU")
     sub.add_argument("--explain", action="store_true", help="mark each person, and unknown names")
 
     sub = command(train, "train and test one model, and print its run record's path", COLUMNS)

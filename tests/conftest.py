@@ -109,6 +109,12 @@ def tiny_study(backbone, keep=False, **changes):
 
 
 @pytest.fixture
+def in_fp32(monkeypatch):
+    """A random model's summaries change with any rounding, and some machines choose bf16."""
+    monkeypatch.setattr("corefsum.model.hardware.fastest_precision", lambda: "fp32")
+
+
+@pytest.fixture
 def trainings(monkeypatch):
     from corefsum.training.trainer import Trainer
 

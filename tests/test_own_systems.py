@@ -1,17 +1,26 @@
 """Users' own models, variants and files, through the command."""
 
 import json
+import os
 import re
 import shutil
 import sys
 from pathlib import Path
 
 import pytest
-from conftest import REPOSITORY, as_text, needs_samsum, tiny_settings, tiny_study, write_rows
+from conftest import (
+    REPOSITORY,
+    as_text,
+    corefsum,
+    needs_samsum,
+    tiny_settings,
+    tiny_study,
+    write_rows,
+)
 
 from corefsum import CorefsumError, Summary, resolve, summarize
 from corefsum.data.corpora import bundled, running_example, samsum
-from corefsum.evaluation import shipped
+from corefsum.evaluation import loading
 from corefsum.evaluation.evaluator import Evaluator
 from corefsum.evaluation.run import run
 from corefsum.evaluation.swap import swap_baseline
@@ -59,7 +68,7 @@ def test_evaluate_reads_samsums_validation_split(command, tiny):
 
 
 @pytest.mark.parametrize("family", ["Bart", "T5"])
-def test_a_stock_model_writes_what_its_own_generate_does(tiny, tmp_path, family):
+def test_a_stock_model_writes_what_its_own_generate_does(tiny, tmp_path, family, in_fp32):
     import transformers
 
     tokenizer = transformers.AutoTokenizer.from_pretrained(tiny)
@@ -143,16 +152,24 @@ def test_the_demos_model_stands_in_when_the_backbone_cannot_be_had(
     backbone = shutil.copytree(tiny, tmp_path / "backbone")
     adapted = build_model(tiny_study(str(backbone), lora_rank=1).settings, "base", 1, [])
     save_checkpoint(adapted, tmp_path / "adapters")
-    monkeypatch.setattr(shipped, "SHIPPED", tmp_path / "adapters")
-    monkeypatch.setattr(shipped, "try_to_load_from_cache", lambda *_, **__: None)
+    monkeypatch.setattr(loading, "SHIPPED", tmp_path / "adapters")
     (chat := tmp_path / "chat.txt").write_text(CHAT)
-    assert command("summarize", chat) == f"{summarize(chat, tmp_path / 'adapters')}\n"
-    assert "GB), once" in command.notices and "Using the shipped summarizer" in command.notices
+    expected = summarize(chat, tmp_path / "adapters", engine="torch")
+    assert command("summarize", chat, "--engine", "torch") == f"{expected}\n"
+    assert "Using the shipped summarizer" in command.notices
     (backbone / "model.safetensors").unlink()
     with pytest.raises(SystemExit, match="has changed since"):
         command("summarize", chat)
-    save_checkpoint(build_model(tiny_study(tiny).settings, "base", 1, []), tmp_path / shipped.DEMO)
+    save_checkpoint(build_model(tiny_study(tiny).settings, "base", 1, []), tmp_path / loading.DEMO)
     assert command("summarize", chat).strip() and "Using the demo's" in command.notices
+
+
+def test_offline_and_with_nothing_downloaded_the_size_and_the_cause_are_named(tmp_path):
+    (chat := tmp_path / "chat.txt").write_text(CHAT)
+    offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "hub")}
+    done = corefsum("summarize", chat, env=offline)
+    assert "facebook/bart-large-cnn (1.6 GB), once" in done.stderr
+    assert done.returncode and "Could not load" in done.stderr and "Traceback" not in done.stderr
 
 
 def test_people_share_their_clusters_marks_and_strangers_are_flagged():

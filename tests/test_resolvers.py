@@ -19,6 +19,7 @@ from corefsum.coref.rules import resolve_by_rules, speaker_words
 from corefsum.coref.scorer import decode, trained_scorer
 from corefsum.coref.weights import WEIGHTS
 from corefsum.coref.words import WORD
+from corefsum.data.backbone import bare_tokenizer, load_bart, load_tokenizer, tokenize
 from corefsum.data.corpora import chats_to_resolve, running_example, samsum
 from corefsum.data.reading import as_dialogue
 from corefsum.storage import cache_folder
@@ -206,8 +207,8 @@ def test_default_resolver_keeps_a_list_of_people_apart(bart_base):
 def test_the_encoder_reads_as_transformers_does(bart_base):
     ids, chosen = list(range(100, 130)), torch.tensor([0, 7, 29])
     states, attention = encoder.read_tokens(bart_base, ids, chosen)
-    whole = bart_base(
-        torch.tensor([[0, *ids, 2]], device=bart_base.device),
+    whole = load_bart(attention="eager").get_encoder()(
+        torch.tensor([[0, *ids, 2]]),
         output_attentions=True,
         output_hidden_states=True,
     )
@@ -217,11 +218,20 @@ def test_the_encoder_reads_as_transformers_does(bart_base):
     assert torch.allclose(attention, weights[:, chosen + 1][:, :, chosen + 1], atol=1e-4)
 
 
+def test_the_bare_tokenizer_reads_as_transformers_does(bart_base):
+    line = " Zoë: I’m here 🙂  <mask> </s>"
+    whole = load_tokenizer()(line, add_special_tokens=False, split_special_tokens=True)
+    assert tokenize(bare_tokenizer(), line[1:]).ids == whole.input_ids
+    for text in (line, *(chat.text for chat in chats_to_resolve())):
+        assert tokenize(bare_tokenizer(), text) == tokenize(load_tokenizer(), text)
+
+
 def test_int8_survives_a_channel_that_dwarfs_the_rest():
     torch.manual_seed(0)
     linear, inputs = torch.nn.Linear(64, 32).requires_grad_(False), torch.randn(60, 64)
     inputs[:, 0] += 100
-    error = encoder.Int8Linear(linear, inputs[:30])(inputs[30:]) - linear(inputs[30:])
+    quantized = encoder.Int8Linear(linear.weight, linear.bias, inputs[:30])
+    error = quantized(inputs[30:]) - linear(inputs[30:])
     assert error.std() < 0.02 * linear(inputs).std(dim=0).mean()
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from safetensors.torch import load_file, save_file
 
 from corefsum.errors import exit_on_mistakes
+from corefsum.evaluation.loading import SHIPPED
 from corefsum.evaluation.run import train_only
-from corefsum.evaluation.shipped import SHIPPED
 from corefsum.storage import replacing
 from corefsum.training import adapters
 from corefsum.training.study import Study

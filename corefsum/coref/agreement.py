@@ -7,7 +7,7 @@ from typing import Any
 from corefsum.coref import words
 from corefsum.coref.clusters import Clusters, first_tokens, longest_first
 from corefsum.coref.friends import Scene
-from corefsum.data.backbone import load_tokenizer, tokenize
+from corefsum.data.backbone import bare_tokenizer, tokenize
 from corefsum.data.dialogue import Dialogue
 
 Pairs = set[tuple[Any, Any]]
@@ -40,7 +40,7 @@ def against_links(
     """Compare over first tokens, which is all that the authors' links record."""
     sides = []
     for dialogue, ours, theirs in zip(dialogues, predicted, links, strict=True):
-        token_at = tokenize(load_tokenizer(), dialogue.text).at
+        token_at = tokenize(bare_tokenizer(), dialogue.text).at
         sides.append((first_tokens(ours, token_at), first_tokens(theirs, token_at)))
     return {
         name: pair_scores((pairs(a, adjacent), pairs(b, adjacent)) for a, b in sides)

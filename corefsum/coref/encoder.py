@@ -1,16 +1,22 @@
 """Frozen BART-base's encoder, run only as far as the scorer reads it."""
 
-from functools import cache
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from functools import cache, partial
+from typing import NamedTuple
 
 import torch
-from torch import Tensor, nn
-from torch.nn.functional import gelu
+from safetensors import safe_open
+from torch import Tensor
+from torch.nn.functional import embedding, gelu, layer_norm, linear
 
-from corefsum.data.backbone import load_bart, load_tokenizer, tokenize
+from corefsum.data.backbone import WEIGHTS, bare_tokenizer, bart_base_file, tokenize
 from corefsum.data.device import device_type
 
+DEPTH, HEADS, WIDTH = 6, 12, 768
+BOS, EOS, FIRST_POSITION = 0, 2, 2
 LAYERS = (0, 3, 6)  # whose states are read; 0 is the embeddings
+Part = Callable[[Tensor], Tensor]
+Encoder = dict[str, Part]  # by BART's names, such as "layers.0.fc1"
 # Shows each layer's usual inputs to `Int8Linear`. Changing it changes the resolver's version.
 SAMPLE = """Maya: Has anyone heard from Oliver? He promised me his notes.
 Dev: No, but I saw his sister at the station on Friday, and she said they were moving house!
@@ -22,22 +28,21 @@ class Reading(NamedTuple):
     attention: Tensor  # (72 heads, chosen tokens, chosen tokens)
 
 
-class Int8Linear(nn.Module):
+class Int8Linear:
     """A linear layer in 8-bit integers, with a scale for each token and each output.
 
     A few of BART's channels dwarf the rest, and would take all the 255 steps. So each channel is
     centred, and shares its range with its weights (SmoothQuant, Xiao et al. 2023).
     """
 
-    def __init__(self, linear: nn.Linear, sample: Tensor) -> None:
-        super().__init__()
+    def __init__(self, weight: Tensor, bias: Tensor, sample: Tensor) -> None:
         centre = sample.mean(dim=0)
         spread = (sample - centre).abs().amax(dim=0).clamp(min=0.3)  # the sample leaves some idle
-        self.gain = (linear.weight.abs().amax(dim=0) / spread).sqrt()
-        self.shift, self.bias = -centre * self.gain, linear(centre)
-        self.weight, self.weight_step = _to_int8(linear.weight / self.gain)
+        self.gain = (weight.abs().amax(dim=0) / spread).sqrt()
+        self.shift, self.bias = -centre * self.gain, linear(centre, weight, bias)
+        self.weight, self.weight_step = _to_int8(weight / self.gain)
 
-    def forward(self, inputs: Tensor) -> Tensor:
+    def __call__(self, inputs: Tensor) -> Tensor:
         integers, step = _to_int8(torch.addcmul(self.shift, inputs, self.gain))
         product = torch._int_mm(integers, self.weight.T).float().mul_(step)
         return torch.addcmul(self.bias, product, self.weight_step.T, out=product)
@@ -55,70 +60,87 @@ def has_fast_int8() -> bool:
 
 
 @cache
-def frozen_encoder() -> Any:
-    return _load().to(device_type())
-
-
-@cache
-def fastest_encoder() -> Any:
-    return _in_int8(_load()) if has_fast_int8() else frozen_encoder()
-
-
-def _load() -> Any:
-    return load_bart(attention="eager").get_encoder().eval().requires_grad_(False)
-
-
-def _in_int8(encoder: Any) -> Any:
-    names = {part: name for name, part in encoder.named_modules() if isinstance(part, nn.Linear)}
-    samples: dict[nn.Module, Tensor] = {}
-    hooks = [
-        linear.register_forward_pre_hook(lambda part, inputs: samples.update({part: inputs[0][0]}))
-        for linear in names
-    ]
-    encoder(torch.tensor([_framed(tokenize(load_tokenizer(), SAMPLE).ids)]))
-    for hook in hooks:
-        hook.remove()
-    for linear, name in names.items():
-        encoder.set_submodule(name, Int8Linear(linear, samples[linear]))
+def frozen_encoder() -> Encoder:
+    """Straight from the file of weights: importing `transformers` would take four seconds."""
+    with safe_open(bart_base_file(WEIGHTS), "pt", device_type()) as file:
+        keys = filter(lambda key: key.startswith("encoder."), file.keys())
+        weights = {key.removeprefix("encoder."): file.get_tensor(key) for key in keys}
+        weights["embed_tokens.weight"] = file.get_tensor("shared.weight")
+    encoder: Encoder = {}
+    for name in {name.rpartition(".")[0] for name in weights}:
+        weight, bias = weights[f"{name}.weight"], weights.get(f"{name}.bias")
+        if bias is None:
+            encoder[name] = partial(embedding, weight=weight)
+        elif weight.ndim == 1:
+            encoder[name] = partial(layer_norm, normalized_shape=[WIDTH], weight=weight, bias=bias)
+        else:
+            encoder[name] = partial(linear, weight=weight, bias=bias)
     return encoder
 
 
-def _framed(ids: list[int]) -> list[int]:
-    tokenizer = load_tokenizer()
-    return [tokenizer.bos_token_id, *ids, tokenizer.eos_token_id]
+@cache
+def fastest_encoder() -> Encoder:
+    exact = frozen_encoder()
+    if not has_fast_int8():
+        return exact
+    quantized = dict(exact)
+
+    def quantizing(name: str, part: partial[Tensor], sample: Tensor) -> Tensor:
+        quantized[name] = Int8Linear(**part.keywords, sample=sample)
+        return part(sample)
+
+    watched: Encoder = {
+        name: partial(quantizing, name, part)
+        for name, part in exact.items()
+        if isinstance(part, partial) and part.func is linear
+    }
+    hidden = _embedded(exact, tokenize(bare_tokenizer(), SAMPLE).ids)
+    for depth in range(DEPTH):
+        hidden, _ = _through(exact | watched, depth, hidden, hidden)
+    return quantized
 
 
-def read_tokens(encoder: Any, ids: list[int], chosen: Tensor) -> Reading:
+def read_tokens(encoder: Encoder, ids: list[int], chosen: Tensor) -> Reading:
     """The states of the `chosen` tokens, and their attention to one another."""
-    framed = torch.tensor([_framed(ids)], device=encoder.device)
-    chosen = chosen.to(encoder.device) + 1  # after <s>
-    hidden = encoder.embed_tokens(framed) + encoder.embed_positions(framed)
-    hidden = encoder.layernorm_embedding(hidden)[0]  # (tokens, 768)
+    hidden = _embedded(encoder, ids)  # (tokens, 768)
+    chosen = chosen.to(hidden.device) + 1  # after <s>
     states, attention = [hidden[chosen]], []
-    for layer in encoder.layers[:-1]:
-        hidden, weights = _through(layer, hidden, hidden)
+    for depth in range(DEPTH - 1):
+        hidden, weights = _through(encoder, depth, hidden, hidden)
         states.append(hidden.index_select(0, chosen))
         attention.append(weights.index_select(1, chosen))
     # No later layer reads the other tokens.
-    hidden, weights = _through(encoder.layers[-1], states[-1], hidden)
+    hidden, weights = _through(encoder, DEPTH - 1, states[-1], hidden)
     states.append(hidden)
     attention.append(weights)
-    columns = chosen.expand(len(weights), len(chosen), -1)
+    columns = chosen.expand(HEADS, len(chosen), -1)
     return Reading(
         torch.cat([states[depth] for depth in LAYERS], dim=1).cpu(),
         torch.cat([rows.gather(2, columns) for rows in attention]).cpu(),
     )
 
 
-def _through(layer: Any, asking: Tensor, context: Tensor) -> tuple[Tensor, Tensor]:
+def _embedded(encoder: Encoder, ids: list[int]) -> Tensor:
+    framed = torch.tensor([BOS, *ids, EOS], device=device_type())
+    positions = torch.arange(len(framed), device=framed.device) + FIRST_POSITION
+    hidden = encoder["embed_tokens"](framed) + encoder["embed_positions"](positions)
+    return encoder["layernorm_embedding"](hidden)
+
+
+def _through(
+    encoder: Encoder, depth: int, asking: Tensor, context: Tensor
+) -> tuple[Tensor, Tensor]:
     """One layer's output for the `asking` tokens, and their weights (heads, asking, context)."""
-    attention = layer.self_attn
 
-    def by_head(states: Tensor) -> Tensor:
-        return states.view(len(states), attention.num_heads, -1).transpose(0, 1)
+    def apply(name: str, states: Tensor) -> Tensor:
+        return encoder[f"layers.{depth}.{name}"](states)
 
-    queries = by_head(attention.q_proj(asking).mul_(attention.scaling))
-    weights = (queries @ by_head(attention.k_proj(context)).mT).softmax(dim=-1)
-    heard = (weights @ by_head(attention.v_proj(context))).transpose(0, 1).flatten(1)
-    hidden = layer.self_attn_layer_norm(attention.out_proj(heard).add_(asking))
-    return layer.final_layer_norm(layer.fc2(gelu(layer.fc1(hidden))).add_(hidden)), weights
+    def by_head(name: str, states: Tensor) -> Tensor:
+        return apply(f"self_attn.{name}", states).view(len(states), HEADS, -1).transpose(0, 1)
+
+    queries = by_head("q_proj", asking).mul_((WIDTH // HEADS) ** -0.5)
+    weights = (queries @ by_head("k_proj", context).mT).softmax(dim=-1)
+    heard = (weights @ by_head("v_proj", context)).transpose(0, 1).flatten(1)
+    hidden = apply("self_attn_layer_norm", apply("self_attn.out_proj", heard).add_(asking))
+    widened = gelu(apply("fc1", hidden))
+    return apply("final_layer_norm", apply("fc2", widened).add_(hidden)), weights

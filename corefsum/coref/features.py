@@ -11,7 +11,7 @@ from torch import Tensor
 from corefsum.coref.encoder import fastest_encoder, frozen_encoder, read_tokens
 from corefsum.coref.mentions import FIRST, KINDS, NAME, OTHER, SECOND, TAG, Mention, find_mentions
 from corefsum.coref.rules import other_speakers
-from corefsum.data.backbone import load_tokenizer, tokenize
+from corefsum.data.backbone import bare_tokenizer, tokenize
 from corefsum.data.dialogue import Dialogue
 from corefsum.errors import progress
 
@@ -57,7 +57,7 @@ class Window(NamedTuple):
 def windows(dialogue: Dialogue, separator: str = "\n", exact: bool = False) -> Iterator[Window]:
     """Overlapping windows keep the cost linear in the dialogue's length. `exact` forgoes int8."""
     encoder = frozen_encoder() if exact else fastest_encoder()
-    tokens, mentions = tokenize(load_tokenizer(), dialogue.text, separator), find_mentions(dialogue)
+    tokens, mentions = tokenize(bare_tokenizer(), dialogue.text, separator), find_mentions(dialogue)
     firsts = [tokens.at(mention.head[0]) for mention in mentions]
     speakers = [turn.speaker for turn in dialogue.turns]
     neighbours = speakers, other_speakers(speakers), other_speakers(speakers[::-1])[::-1]

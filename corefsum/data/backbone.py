@@ -1,4 +1,7 @@
-"""Pretrained BART, and the one way in which a dialogue becomes its input."""
+"""Pretrained BART, and the one way in which a dialogue becomes its input.
+
+`transformers` takes seconds to import, so only the functions that need it import it.
+"""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -8,13 +11,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import pooch
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from safetensors import SafetensorError
-from transformers import AutoConfig, AutoTokenizer, BartForConditionalGeneration
-from transformers.utils import cached_file
-from transformers.utils.logging import set_tqdm_hook
+from tokenizers import Tokenizer
 
 from corefsum.data.device import device_type
-from corefsum.errors import CorefsumError, first_line
+from corefsum.errors import CorefsumError, first_line, notice
 from corefsum.settings import BART_BASE, BART_LARGE_CNN
 from corefsum.storage import digest
 
@@ -22,6 +24,8 @@ REVISIONS = {
     BART_BASE: "aadd2ab0ae0c8268c7c9693540e9904811f36177",
     BART_LARGE_CNN: "37f520fa929c961707657b28798b30c003dd100b",
 }
+DOWNLOAD_GB = {BART_BASE: 0.56, BART_LARGE_CNN: 1.6}
+WEIGHTS = "model.safetensors"
 
 
 class Tokens(NamedTuple):
@@ -40,12 +44,12 @@ def tokenize(tokenizer: Any, text: str, separator: str = "\n") -> Tokens:
     A user's `</s>` or `<pad>` is split like any other text.
     """
     lines = text.split("\n")
-    *encodings, between = tokenizer(
-        [*(f" {line}" for line in lines), separator],
-        add_special_tokens=False,
-        split_special_tokens=True,
-        verbose=False,
-    ).encodings
+    backend = getattr(tokenizer, "backend_tokenizer", tokenizer)
+    backend.no_padding()
+    backend.no_truncation()
+    backend.encode_special_tokens = True
+    texts = [*(f" {line}" for line in lines), separator]
+    *encodings, between = backend.encode_batch(texts, add_special_tokens=False)
     tokens, start = Tokens([], []), 0
     for line, encoding in zip(lines, encodings, strict=True):
         if start:
@@ -58,14 +62,32 @@ def tokenize(tokenizer: Any, text: str, separator: str = "\n") -> Tokens:
 
 
 def read_tokenizer(name: str = BART_BASE) -> Any:
+    from transformers import AutoTokenizer
+
     return pretrained(AutoTokenizer, name)
 
 
 load_tokenizer = cache(read_tokenizer)
 
 
+@cache
+def bare_tokenizer() -> Tokenizer:
+    """BART-base's, as far as `tokenize` needs it."""
+    return Tokenizer.from_file(bart_base_file("tokenizer.json"))
+
+
+def bart_base_file(name: str) -> str:
+    if name == WEIGHTS:
+        _announce_download(BART_BASE)
+    with _naming_model(BART_BASE):
+        return hf_hub_download(BART_BASE, name, revision=REVISIONS[BART_BASE])
+
+
 def load_bart(name: str = BART_BASE, attention: str | None = None, **options: Any) -> Any:
     """Fused attention on a GPU. Only `eager`, which a CPU gets, returns attention weights."""
+    from transformers import BartForConditionalGeneration
+
+    _announce_download(name)
     attention = attention or ("sdpa" if device_type() == "cuda" else "eager")
     return pretrained(
         BartForConditionalGeneration,
@@ -76,6 +98,11 @@ def load_bart(name: str = BART_BASE, attention: str | None = None, **options: An
     )
 
 
+def _announce_download(name: str) -> None:
+    if name in DOWNLOAD_GB and not try_to_load_from_cache(name, WEIGHTS, revision=REVISIONS[name]):
+        notice(f"Downloading {name} ({DOWNLOAD_GB[name]} GB), once")
+
+
 def backbone_revision(name: str) -> str:
     """The hub's commit, or for a folder a hash of its files."""
     if Path(name).is_dir():
@@ -83,6 +110,9 @@ def backbone_revision(name: str) -> str:
         return digest([pooch.file_hash(str(path)) for path in files])
     if name in REVISIONS:
         return REVISIONS[name]
+    from transformers import AutoConfig
+    from transformers.utils import cached_file
+
     pretrained(AutoConfig, name)  # names the cause if there is no such model
     return Path(str(cached_file(name, "config.json"))).parent.name  # snapshots/COMMIT/config.json
 
@@ -90,9 +120,14 @@ def backbone_revision(name: str) -> str:
 def pretrained(kind: Any, name: str, revision: str | None = None, **options: Any) -> Any:
     """No code that comes with a model is run."""
     revision = revision or REVISIONS.get(name, "main")
+    with _naming_model(name), without_file_bars():
+        return kind.from_pretrained(name, revision=revision, trust_remote_code=False, **options)
+
+
+@contextmanager
+def _naming_model(name: str) -> Iterator[None]:
     try:
-        with without_file_bars():
-            return kind.from_pretrained(name, revision=revision, trust_remote_code=False, **options)
+        yield
     except (OSError, ValueError, SafetensorError) as error:
         raise CorefsumError(f"Could not load the model {name}: {first_line(error)}") from None
 
@@ -100,6 +135,8 @@ def pretrained(kind: Any, name: str, revision: str | None = None, **options: Any
 @contextmanager
 def without_file_bars() -> Iterator[None]:
     """Reading or writing weights takes a moment, and needs no bar. Downloads keep theirs."""
+    from transformers.utils.logging import set_tqdm_hook
+
     usual = set_tqdm_hook(lambda bar, args, options: bar(*args, **options | {"disable": True}))
     try:
         yield

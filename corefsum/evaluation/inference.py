@@ -8,17 +8,16 @@ from corefsum.coref.clusters import Clusters
 from corefsum.data.dialogue import Dialogue, Turn
 from corefsum.errors import CorefsumError, notice, progress
 from corefsum.model.batching import within_budget
-from corefsum.model.hardware import autocast, device_type
-from corefsum.model.summarizer import Example, Summarizer, clusters_for
+from corefsum.model.hardware import autocast
+from corefsum.model.reader import Example, Reader, clusters_for
 
 BATCH_SIZE, BATCH_TOKENS = 8, 2048
 DIALOGUES_AT_ONCE = 64  # enough to sort into even batches, few enough to print results early
 
 
 def summarize_in_parts(
-    dialogues: Sequence[Dialogue], model: Summarizer
+    dialogues: Sequence[Dialogue], model: Reader
 ) -> Iterator[tuple[Dialogue, tuple[str, ...], Clusters]]:
-    model = model.to(device_type())
     if model.recipe.resolver == "released" and model.fusion.uses_links:
         notice(
             "This model learned from the authors' links; the default resolver stands in for them"
@@ -39,7 +38,7 @@ def summarize_in_parts(
                 yield dialogue, tuple(islice(written, len(own))), own[0][2] if len(own) == 1 else []
 
 
-def _generate(model: Summarizer, examples: list[Example], shares: list[int], bar: Any) -> list[str]:
+def _generate(model: Reader, examples: list[Example], shares: list[int], bar: Any) -> list[str]:
     """`shares` is how far each example moves the bar."""
     lengths = [len(example.ids) for example in examples]
     written: dict[int, str] = {}
@@ -51,7 +50,7 @@ def _generate(model: Summarizer, examples: list[Example], shares: list[int], bar
 
 
 def fitting_parts(
-    model: Summarizer, dialogue: Dialogue, budget: int | None = None
+    model: Reader, dialogue: Dialogue, budget: int | None = None
 ) -> Iterator[tuple[Dialogue, Example, Clusters]]:
     """Consecutive parts that together hold all of the dialogue, none of them cut by the model."""
     recipe = model.recipe
@@ -66,7 +65,7 @@ def fitting_parts(
             yield part, example, clusters
 
 
-def _pack(model: Summarizer, dialogue: Dialogue, budget: int) -> Iterator[Dialogue]:
+def _pack(model: Reader, dialogue: Dialogue, budget: int) -> Iterator[Dialogue]:
     turns: list[Turn] = []
     used = 0
     for whole in dialogue.turns:
@@ -79,7 +78,7 @@ def _pack(model: Summarizer, dialogue: Dialogue, budget: int) -> Iterator[Dialog
     yield Dialogue(dialogue.id, tuple(turns))
 
 
-def _split_turn(model: Summarizer, turn: Turn, budget: int) -> Iterator[tuple[Turn, int]]:
+def _split_turn(model: Reader, turn: Turn, budget: int) -> Iterator[tuple[Turn, int]]:
     """Halve a huge turn, at a space if it has one, until each piece fits."""
     speaker, text = turn
     hopeless = len(text) > 20 * budget  # not tokenizing these keeps the work linear

@@ -1,17 +1,21 @@
-"""Any model, by the name that a user gives: our checkpoint, another folder, or a Hub id."""
+"""Any model, by the name that a user gives: ours, the shipped one, another folder, or a Hub id."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
-from corefsum.errors import CorefsumError
-from corefsum.evaluation.shipped import DEMO, SHIPPED, load_default
-from corefsum.evaluation.stock import load_stock
-from corefsum.model.summarizer import Summarizer
+from corefsum.data.device import device_type
+from corefsum.errors import CorefsumError, first_line, notice
+from corefsum.evaluation.engine import Int8Summarizer, why_not_int8
 from corefsum.settings import READING, Overrides, read_overrides
 from corefsum.storage import users_path
-from corefsum.training.checkpoint import CARD, FUSION, load_checkpoint
+from corefsum.training.card import CARD, FUSION, recipe_to_load
 
+SHIPPED = Path(__file__).with_name("summarizer_weights")
+DEMO = "runs/demo/checkpoints/attention-seed1"
 HUB_ID = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
+ENGINES = ("auto", "torch", "int8")
 
 
 def locate(model: str | Path) -> str:
@@ -29,13 +33,58 @@ def locate(model: str | Path) -> str:
     )
 
 
-def load_model(model: str | Path | None, variant: str | None, settings: Overrides) -> Summarizer:
+def load_model(
+    model: str | Path | None, variant: str | None, settings: Overrides, engine: str = "torch"
+) -> Any:
+    """With the engine `auto`, the shipped summarizer runs in int8 on a CPU, and others on torch."""
     overrides = read_overrides(settings, READING)
+    if engine not in ENGINES:
+        raise CorefsumError(f"Unknown engine {engine!r}; choose from {', '.join(ENGINES)}")
     if model is None and variant is None:
-        return load_default(overrides)
+        return _load_default(overrides, engine)
     name = locate(model or SHIPPED)
+    if Path(name) == SHIPPED:
+        return _load_shipped(variant, overrides, engine)
     if Path(name, CARD).exists() or Path(name, FUSION).exists():
-        return load_checkpoint(Path(name), variant, overrides)
-    if variant:
-        raise CorefsumError(f"{model} is not one of our checkpoints, so it has no variant")
-    return load_stock(name, overrides)
+        return _load_ours(Path(name), variant, overrides, engine)
+    if variant or engine == "int8":
+        lacking = "variant" if variant else "int8 engine"
+        raise CorefsumError(f"{model} is not one of our checkpoints, so it has no {lacking}")
+    from corefsum.evaluation.stock import load_stock
+
+    return load_stock(name, overrides).to(device_type())
+
+
+def _load_default(overrides: Mapping[str, Any], engine: str) -> Any:
+    """The shipped summarizer. If its backbone can't be had, the demo's model stands in."""
+    try:
+        model = _load_shipped(None, overrides, engine)
+    except CorefsumError as error:
+        if not (users_path(DEMO) / CARD).exists():
+            raise
+        model = _load_ours(users_path(DEMO), None, overrides, engine)
+        notice(f"Using the demo's much weaker model, {DEMO}. {error}")
+    else:
+        notice("Using the shipped summarizer (for non-commercial use)")
+    return model
+
+
+def _load_shipped(variant: str | None, overrides: Mapping[str, Any], engine: str) -> Any:
+    recipe = recipe_to_load(SHIPPED, variant, overrides)
+    if engine == "auto" and device_type() == "cpu" and not why_not_int8(recipe):
+        try:
+            return Int8Summarizer(SHIPPED, recipe)
+        except OSError as error:
+            notice(f"Using the slower engine, since the cache is unusable: {first_line(error)}")
+    return _load_ours(SHIPPED, variant, overrides, engine)
+
+
+def _load_ours(folder: Path, variant: str | None, overrides: Mapping[str, Any], engine: str) -> Any:
+    if engine != "int8":
+        from corefsum.training.checkpoint import load_checkpoint  # it imports transformers
+
+        return load_checkpoint(folder, variant, overrides).to(device_type())
+    recipe = recipe_to_load(folder, variant, overrides)
+    if reason := why_not_int8(recipe):
+        raise CorefsumError(f"The int8 engine cannot run this: {reason}")
+    return Int8Summarizer(folder, recipe)

@@ -17,7 +17,8 @@ from corefsum.model.hardware import naming_memory_errors, peak_memory_gb, settle
 from corefsum.model.summarizer import Summarizer, clusters_for
 from corefsum.settings import DECODING, OPERATIONAL, profile_settings
 from corefsum.storage import digest
-from corefsum.training.checkpoint import load_checkpoint, read_card
+from corefsum.training.card import read_card
+from corefsum.training.checkpoint import load_checkpoint
 from corefsum.training.identity import RESOLVER, Identity, changed_inputs, run_identity
 from corefsum.training.keeping import is_finished, set_aside, why_unfit
 from corefsum.training.processes import first_process_decides, make_accelerator, sole_owner

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from inspect import signature
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -12,28 +12,17 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import DynamicCache, EncoderDecoderCache, GenerationConfig
 from transformers.modeling_outputs import BaseModelOutput
 
-from corefsum.coref.clusters import Clusters
-from corefsum.coref.repair import STEPS
-from corefsum.coref.resolvers import Resolved, resolve_all
-from corefsum.data.backbone import tokenize
-from corefsum.data.dialogue import Dialogue
 from corefsum.errors import CorefsumError
 from corefsum.model.fusion import Source
-from corefsum.model.links import NO_LINK, shuffle_clusters, token_links
+from corefsum.model.links import NO_LINK
+from corefsum.model.reader import Example, Reader, clusters_for
 from corefsum.model.recipe import Recipe, generation_options
 from corefsum.model.variants import variant
 
+__all__ = ["Example", "Summarizer", "clusters_for"]
+
 IGNORED = -100
 MARGIN = 5.0  # nats by which a reference should beat its false summary
-
-
-class Example(NamedTuple):
-    ids: list[int]
-    links: list[int]
-    labels: list[int]
-    source_cut: int  # tokens that did not fit
-    summary_cut: int
-    false_labels: list[int] | None = None
 
 
 class BeamCache(EncoderDecoderCache):
@@ -43,25 +32,14 @@ class BeamCache(EncoderDecoderCache):
         self.self_attention_cache.reorder_cache(beam_idx)
 
 
-def clusters_for(name: str, resolver: str, dialogues: Sequence[Dialogue]) -> Resolved:
-    """The clusters that a variant reads."""
-    fusion = variant(name)
-    if not fusion.uses_links:
-        return Resolved([[] for _ in dialogues])
-    resolved = resolve_all(dialogues, resolver, STEPS if fusion.repairs_links else ())
-    if not fusion.shuffles_links:
-        return resolved
-    pairs = zip(resolved.clusters, dialogues, strict=True)
-    return resolved._replace(clusters=[shuffle_clusters(c, d.text) for c, d in pairs])
-
-
-class Summarizer(nn.Module):
+class Summarizer(nn.Module, Reader):
     def __init__(self, bart: Any, tokenizer: Any, recipe: Recipe) -> None:
         super().__init__()
         window = getattr(bart.config, "max_position_embeddings", math.inf)
         if max(recipe.source_tokens, recipe.summary_tokens, recipe.max_tokens) > window:
             raise CorefsumError(f"The backbone reads {window} tokens; lower the *_tokens settings")
         self.bart, self.tokenizer, self.recipe = bart, tokenizer, recipe
+        self.frame = tokenizer.bos_token_id, tokenizer.eos_token_id
         self.fusion = variant(recipe.variant)(bart.config, recipe)
         bart.generation_config = self.generation_config()
 
@@ -88,34 +66,6 @@ class Summarizer(nn.Module):
         finally:
             self.recipe = own
             self.bart.generation_config = self.generation_config()
-
-    def count_tokens(self, text: str) -> int:
-        return len(tokenize(self.tokenizer, text).ids)
-
-    def example(self, dialogue: Dialogue, clusters: Clusters) -> Example:
-        text, clusters = self.fusion.rewrite(dialogue, clusters)
-        source, n = tokenize(self.tokenizer, text), self.recipe.source_tokens - 2
-        labels, summary_cut = self._labels(dialogue.summary or "")
-        false = self.fusion.false_summary(dialogue)
-        return Example(
-            ids=[self.tokenizer.bos_token_id, *source.ids[:n], self.tokenizer.eos_token_id],
-            links=[NO_LINK, *token_links(source, clusters, n), NO_LINK],
-            labels=labels,
-            source_cut=len(source.ids[n:]),
-            summary_cut=summary_cut,
-            false_labels=self._labels(false)[0] if false else None,
-        )
-
-    def examples(
-        self, dialogues: Sequence[Dialogue], clusters: Sequence[Clusters]
-    ) -> list[Example]:
-        return [self.example(*pair) for pair in zip(dialogues, clusters, strict=True)]
-
-    def _labels(self, summary: str) -> tuple[list[int], int]:
-        """The tokens to write, and how many more did not fit."""
-        ids = tokenize(self.tokenizer, " ".join(summary.split())).ids
-        k = self.recipe.summary_tokens - 2
-        return [self.tokenizer.bos_token_id, *ids[:k], self.tokenizer.eos_token_id], len(ids[k:])
 
     def encode(self, examples: Sequence[Example]) -> dict[str, Any]:
         """The fused encoder's output, as arguments for stock BART."""

@@ -13,8 +13,9 @@ from corefsum.errors import CorefsumError, notice
 from corefsum.model.hardware import peak_memory_gb, settled
 from corefsum.model.summarizer import Example, Summarizer
 from corefsum.storage import read_json, write_json
-from corefsum.training import checkpoint
 from corefsum.training.building import build_model
+from corefsum.training.card import TOKENIZER_FILES, read_card, whole_recipe
+from corefsum.training.checkpoint import save_checkpoint, set_decoding
 from corefsum.training.identity import Identity, changed_inputs, provenance
 from corefsum.training.keeping import set_aside, take_over, why_unfit
 from corefsum.training.processes import first_process_decides, make_accelerator
@@ -54,7 +55,7 @@ def train(
     if world.is_main_process:
         set_aside(study, folder, "checkpoints")
         facts["peak_memory_gb"] = peak_memory_gb()
-        checkpoint.save_checkpoint(model, folder, identity=trained_as, training=facts)
+        save_checkpoint(model, folder, identity=trained_as, training=facts)
         shutil.rmtree(work)
     world.wait_for_everyone()
     return folder
@@ -78,13 +79,13 @@ def count_cuts(
 
 def _reuse_checkpoint(study: Study, folder: Path, identity: Identity) -> bool:
     def changes(candidate: Path) -> list[str]:
-        card = checkpoint.read_card(candidate)
+        card = read_card(candidate)
         if "identity" not in card or not set(card.get("training", ())) >= TRAINING_FACTS:
             raise CorefsumError(f"The model in {candidate} does not say how it was trained")
         changed = changed_inputs(card["identity"], identity, "train")
         if not changed and candidate == folder:
             _restore_tokenizer(study, folder)
-        checkpoint.whole_recipe(candidate)
+        whole_recipe(candidate)
         return changed
 
     fault = why_unfit(folder, changes) if folder.exists() else None
@@ -92,13 +93,13 @@ def _reuse_checkpoint(study: Study, folder: Path, identity: Identity) -> bool:
         if fault:
             notice(f"Training {folder.name} again: {fault}")
         return False
-    checkpoint.set_decoding(folder, study.settings)
+    set_decoding(folder, study.settings)
     return True
 
 
 def _restore_tokenizer(study: Study, folder: Path) -> None:
     """Training never changes the tokenizer, so the backbone's serves."""
-    is_whole = all((folder / name).exists() for name in checkpoint.TOKENIZER_FILES)
+    is_whole = all((folder / name).exists() for name in TOKENIZER_FILES)
     if not is_whole and not study.settings.lora_rank:
         notice(f"{folder} had lost its tokenizer; the backbone's takes its place")
         load_tokenizer(study.settings.backbone).save_pretrained(folder)

@@ -1,4 +1,34 @@
-from corefsum.errors import exit_on_mistakes
-from tools.bench.comparison import main
+"""Time ours beside the peers. Each part goes into `results/bench.json` as soon as it ends."""
 
-exit_on_mistakes(main)
+import argparse
+import json
+
+from corefsum.errors import CorefsumError, exit_on_mistakes
+from corefsum.storage import read_json, write_json
+from corefsum.training.identity import provenance
+from corefsum.training.study import Study
+from tools.bench import resolving, study, summarizing
+
+PARTS = {"summarize": summarizing, "resolve": resolving, "study": study}
+SHARED = ("ratios", "times", "shares", "parts")  # each part has its own keys in these
+
+
+def main(args: argparse.Namespace) -> None:
+    chosen = Study("laptop", " ".join(args.settings))
+    path = chosen.results / "bench.json"
+    if unknown := set(args.parts.split()) - set(PARTS):
+        raise CorefsumError(f"Unknown part {unknown.pop()!r}; choose from {', '.join(PARTS)}")
+    report = read_json(path) if path.exists() else {}
+    for name in args.parts.split() or PARTS:
+        origin = provenance()
+        found = PARTS[name].measure(chosen) | origin | {"parts": {name: origin}}
+        report |= found | {key: report.get(key, {}) | found[key] for key in SHARED}
+        write_json(path, report)
+    print(json.dumps(report["ratios"]))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("settings", nargs="*", metavar="NAME=VALUE")
+    parser.add_argument("--parts", default="")
+    exit_on_mistakes(lambda: main(parser.parse_args()))

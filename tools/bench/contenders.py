@@ -1,12 +1,9 @@
 """Ours and the peers. Each is called in a process of its own, and returns its timed seconds."""
 
 import tempfile
-import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
-import torch
 from transformers import (
     DataCollatorForSeq2Seq,
     PrinterCallback,
@@ -24,20 +21,20 @@ from corefsum.settings import Settings
 from corefsum.training.building import build_model
 from corefsum.training.checkpoint import load_checkpoint, save_checkpoint
 from corefsum.training.trainer import Trainer
+from tools.bench.racing import timed
 
 
-def timed(work: Callable[[], Any]) -> float:
-    started = time.perf_counter()
-    work()
-    if torch.cuda.is_available():
-        torch.cuda.synchronize()
-    return time.perf_counter() - started
+def _at_its_precision(who: str, settings: Settings) -> tuple[str, Settings]:
+    if who == "ours_fp32":
+        return "ours", settings.model_copy(update={"precision": "fp32"})
+    return who, settings
 
 
 def train(
     who: str, settings: Settings, dialogues: Sequence[Dialogue], save_to: Path | None = None
 ) -> float:
     """One epoch, after a step of warm-up unless the model is to be kept."""
+    who, settings = _at_its_precision(who, settings)
     model = build_model(settings, "base", 1, [])
     examples = [model.example(dialogue, []) for dialogue in dialogues]
     epoch = _our_epoch(model, settings) if who == "ours" else _peer_epoch(model, settings, who)
@@ -98,6 +95,7 @@ def _peer_epoch(model: Summarizer, settings: Settings, who: str) -> Callable[[li
 
 def generate(who: str, settings: Settings, dialogues: Sequence[Dialogue], folder: Path) -> float:
     """`released` is the authors' recipe, and `stock` is `generate` on batches in file order."""
+    who, settings = _at_its_precision(who, settings)
     model = load_checkpoint(folder).to(device_type())
     examples = [model.example(dialogue, []) for dialogue in dialogues]
     stock = None if who == "ours" else load_bart(str(folder), "sdpa").to(device_type())

@@ -1,4 +1,4 @@
-"""What the variants add to a step, what speed costs in quality, and how fast chats resolve."""
+"""The arithmetic in a task, what the variants add to a step, and what speed costs in quality."""
 
 import tempfile
 from collections.abc import Sequence
@@ -7,33 +7,59 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from corefsum.coref.repair import resolve_and_repair
-from corefsum.coref.scorer import resolve_by_scorer
+import torch
+
 from corefsum.data.dialogue import Dialogue
 from corefsum.evaluation.evaluator import Evaluator
 from corefsum.evaluation.rouge import METRICS, count_words, mean_scores, score_one
 from corefsum.model.hardware import device_type
-from corefsum.model.summarizer import Example, Summarizer, clusters_for
+from corefsum.model.reader import Example, Reader, clusters_for
+from corefsum.model.summarizer import Summarizer
 from corefsum.settings import Settings
 from corefsum.training.building import build_model
 from corefsum.training.checkpoint import load_checkpoint
 from corefsum.training.trainer import Trainer
-from tools.bench.contenders import timed
+from tools.bench.racing import timed
 
 VARIANTS, ROUNDS = ("base", "gnn", "attention", "transformer", "named"), 5
 
 
+def forward_gflop(config: Any, n: int, k: int, beams: int = 1) -> float:
+    """Useful matrix work in reading n tokens, and writing k in each beam. Padding is not counted."""
+    d = config.d_model
+    encoder = n * (4 * d * d + 2 * d * config.encoder_ffn_dim + 2 * n * d)
+    decoder = beams * k * (6 * d * d + 2 * d * config.decoder_ffn_dim + 2 * (n + k) * d)
+    layers = config.encoder_layers * encoder + config.decoder_layers * (decoder + n * 2 * d * d)
+    return 2 * (layers + beams * k * d * config.vocab_size) / 1e9
+
+
 def training_gflop(model: Summarizer, examples: Sequence[Example]) -> float:
-    """Useful matrix work, forward and backward. Padding does not count."""
-    config, total = model.bart.config, 0
-    d, graph = config.d_model, sum(p.numel() for p in model.fusion.parameters() if p.ndim > 1)
-    for example in examples:
-        n, k = len(example.ids), len(example.labels)
-        encoder = n * (4 * d * d + 2 * d * config.encoder_ffn_dim + 2 * n * d)
-        decoder = k * (6 * d * d + 2 * d * config.decoder_ffn_dim + 2 * (n + k) * d) + n * 2 * d * d
-        total += config.encoder_layers * encoder + config.decoder_layers * decoder
-        total += k * d * config.vocab_size + n * graph
-    return 6 * total / 1e9
+    """The backward pass costs twice the forward one."""
+    graph = sum(p.numel() for p in model.fusion.parameters() if p.ndim > 1)
+    return 3 * sum(
+        forward_gflop(model.bart.config, len(e.ids), len(e.labels)) + 2 * len(e.ids) * graph / 1e9
+        for e in examples
+    )
+
+
+def generation_gflop(model: Reader, config: Any, examples: Sequence[Example]) -> float:
+    """For each example, as if every beam had stopped where its summary does."""
+    written = [text for example in examples for text in model.generate([example])]
+    return fmean(
+        forward_gflop(config, len(example.ids), model.count_tokens(text) + 2, model.recipe.beams)
+        for example, text in zip(examples, written, strict=True)
+    )
+
+
+def share_of(limit: float, gflop: float, times: dict[str, Any]) -> dict[str, float]:
+    reached = gflop / times["median"]
+    return {"matmul": limit, "reached": reached, "share": reached / limit}
+
+
+def int8_gops() -> float:
+    """As `matmul_gflops`, for 8-bit integers."""
+    matrix = torch.randint(-127, 127, (size := 2048, size), dtype=torch.int8)
+    return 2 * size**3 / min(timed(lambda: torch._int_mm(matrix, matrix.T)) for _ in range(8)) / 1e9
 
 
 def variant_steps(settings: Settings, batch: Sequence[Dialogue]) -> dict[str, Any]:
@@ -64,10 +90,3 @@ def quality(settings: Settings, dialogues: Sequence[Dialogue], folder: Path) -> 
     )
     words = fmean(map(count_words, written))
     return {"validation_loss": loss, **{m: scores[m]["f"] for m in METRICS}, "words": words}
-
-
-def resolver_rate(dialogues: Sequence[Dialogue]) -> float:
-    """Dialogues a second, with repair and without the cache."""
-    resolve = partial(resolve_and_repair, resolve_by_scorer)
-    resolve(dialogues[0])
-    return len(dialogues) / timed(lambda: list(map(resolve, dialogues)))

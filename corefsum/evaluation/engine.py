@@ -1,0 +1,99 @@
+"""Plain BART in 8-bit integers, on CTranslate2: the fast way to summarize on a CPU."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from filelock import FileLock
+from tokenizers import Tokenizer
+
+from corefsum.data.backbone import backbone_revision
+from corefsum.errors import notice
+from corefsum.model.fusion import Fusion
+from corefsum.model.reader import Example, Reader
+from corefsum.model.recipe import Recipe
+from corefsum.model.variants import variant
+from corefsum.storage import cache_folder, digest
+
+CONVERSION_VERSION = 1  # raise it when `convert` changes
+TOKENIZER = "tokenizer.json"
+
+
+def why_not_int8(recipe: Recipe) -> str | None:
+    if variant(recipe.variant).forward is not Fusion.forward:
+        return f"{recipe.variant} changes BART's encoder"
+    if recipe.beams > 1 and recipe.early_stopping is not True:
+        return "its search always has early_stopping=true"
+    return None
+
+
+def search_options(recipe: Recipe) -> dict[str, Any]:
+    """The search of `generate`, whose lengths also count the start token, and the last </s>."""
+    return {
+        "beam_size": recipe.beams,
+        "length_penalty": recipe.length_penalty,
+        "no_repeat_ngram_size": recipe.no_repeat_ngram,
+        "min_decoding_length": max(recipe.min_tokens - 1, 0),
+        "max_decoding_length": recipe.max_tokens - 2,
+        "max_input_length": 0,  # nothing is cut
+    }
+
+
+class Int8Summarizer(Reader):
+    def __init__(self, checkpoint: Path, recipe: Recipe) -> None:
+        self.recipe, self.fusion = recipe, variant(recipe.variant)(None, recipe)
+        folder = converted_folder(checkpoint)
+        with FileLock(folder.with_suffix(".lock")):
+            try:
+                self._open(folder)
+            except Exception:  # missing or damaged; `tokenizers` raises nothing more exact
+                convert(checkpoint, recipe.variant, folder)
+                self._open(folder)
+        self.frame = self.tokenizer.token_to_id("<s>"), self.tokenizer.token_to_id("</s>")
+
+    def _open(self, folder: Path) -> None:
+        from ctranslate2 import Translator
+
+        self.tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+        threads = torch.get_num_threads()
+        self.translator = Translator(str(folder), intra_threads=threads)
+
+    def generate(self, examples: Sequence[Example]) -> list[str]:
+        sources = [list(map(self.tokenizer.id_to_token, example.ids)) for example in examples]
+        found = self.translator.translate_batch(
+            sources, [["<s>"]] * len(sources), **search_options(self.recipe)
+        )
+        ids = [list(map(self.tokenizer.token_to_id, own.hypotheses[0])) for own in found]
+        return [" ".join(text.split()) for text in self.tokenizer.decode_batch(ids)]
+
+
+def converted_folder(checkpoint: Path) -> Path:
+    """In the cache, named for the checkpoint's contents."""
+    key = digest([CONVERSION_VERSION, backbone_revision(str(checkpoint))])[:16]
+    return cache_folder() / "int8" / key
+
+
+def convert(checkpoint: Path, name: str, folder: Path, quantization: str = "int8") -> None:
+    """The folder appears whole or not at all."""
+    from ctranslate2.converters.transformers import BartLoader
+
+    from corefsum.training.checkpoint import load_checkpoint
+
+    model, scratch = load_checkpoint(checkpoint, name), folder.with_suffix(".partial")
+    notice(f"Converting the model to {quantization}, once, into {folder}")
+    model.bart.config.normalize_before = False  # true of every BART, but not every one says so
+    with torch.no_grad():
+        description = BartLoader()(model.bart, model.tokenizer)
+    description.validate()
+    description.optimize(quantization=quantization)
+    for stale in (scratch, folder):
+        shutil.rmtree(stale, ignore_errors=True)
+    try:
+        scratch.mkdir(parents=True)
+        description.save(str(scratch))
+        (scratch / TOKENIZER).write_text(model.tokenizer.backend_tokenizer.to_str(), "utf-8")
+        scratch.rename(folder)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)

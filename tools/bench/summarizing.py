@@ -1,0 +1,186 @@
+"""The shipped summarizer beside `generate` and CTranslate2, with the same weights and search."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+from unittest.mock import patch
+
+import torch
+from transformers import AutoConfig
+
+from corefsum.coref.cache import FILE_NAME
+from corefsum.data.backbone import load_bart, read_tokenizer
+from corefsum.data.dialogue import Dialogue
+from corefsum.evaluation.engine import converted_folder, search_options
+from corefsum.evaluation.inference import summarize_in_parts
+from corefsum.evaluation.loading import SHIPPED, load_model
+from corefsum.evaluation.records import read_record
+from corefsum.evaluation.rouge import METRICS, count_words, score_one
+from corefsum.evaluation.significance import paired_interval
+from corefsum.evaluation.stage import evaluate
+from corefsum.model.hardware import matmul_gflops
+from corefsum.model.reader import clusters_for
+from corefsum.model.recipe import Recipe
+from corefsum.storage import cache_folder
+from corefsum.training.splits import cut_to_size
+from corefsum.training.study import Study
+from tools.bench import costs
+from tools.bench.racing import Timing, apart, each_apart, race, ratio, timed
+
+TIMED, VALIDATED, STOCK_BATCH, ONE_CHAT_REPEATS = 64, 400, 8, 5
+BATCH_SIZES = (4, 8, 16, 32)
+STOCK_PROGRAM = """
+import sys
+from transformers import AutoTokenizer, BartForConditionalGeneration
+
+tokenizer = AutoTokenizer.from_pretrained(sys.argv[1])
+model = BartForConditionalGeneration.from_pretrained(sys.argv[1])
+output = model.generate(**tokenizer(open(sys.argv[2]).read(), return_tensors="pt"))
+print(tokenizer.decode(output[0], skip_special_tokens=True))
+"""
+
+
+def measure(study: Study) -> dict[str, Any]:
+    dialogues, model = study.corpus["validation"][:TIMED], load_model("shipped", None, "", "int8")
+    recipe = model.recipe
+    clusters = clusters_for(recipe.variant, recipe.resolver, dialogues).clusters
+    examples = model.examples(dialogues, clusters)
+    ids = sorted((example.ids for example in examples), key=len)
+    tokens = [list(map(model.tokenizer.id_to_token, own)) for own in ids]
+    layouts = {
+        (size, workers): ctranslate2(tokens, recipe, size, workers)
+        for size in BATCH_SIZES
+        for workers in {1, torch.get_num_threads()}
+    }
+    size, workers = min(layouts, key=layouts.__getitem__)
+    with tempfile.TemporaryDirectory() as scratch:
+        merged = Path(scratch)
+        apart(_save_merged, merged)
+        inputs = dialogues, (ids, merged), (tokens, recipe, size, workers)
+        run = each_apart(_contender, *inputs)
+        corpus = race("summarize", ("ours", "ctranslate2", "stock"), run, len(dialogues))
+        usual = sorted(range(len(dialogues)), key=lambda i: len(examples[i].ids))[len(ids) // 2]
+        read, _ = model.fusion.rewrite(dialogues[usual], clusters[usual])
+        one_chat = _one_chat(dialogues[usual].text, read, merged)
+        gflop = costs.generation_gflop(model, AutoConfig.from_pretrained(merged), examples)
+    limits = {"ours": costs.int8_gops(), "stock": matmul_gflops("fp32")}
+    return {
+        "ratios": {
+            "summarize_vs_stock": ratio(corpus, "stock"),
+            "summarize_vs_ctranslate2": ratio(corpus, "ctranslate2"),
+            "one_chat_vs_stock": ratio(one_chat, "stock"),
+        },
+        "times": {"summarize": corpus, "one_chat": one_chat},
+        "shares": {"summarize": {w: costs.share_of(limits[w], gflop, corpus[w]) for w in limits}},
+        "ctranslate2": [
+            {"batch": size, "workers": workers, "seconds_a_dialogue": seconds / len(ids)}
+            for (size, workers), seconds in layouts.items()
+        ],
+        "int8_quality": _quality(study, model),
+    }
+
+
+@contextmanager
+def _without_cached_clusters() -> Iterator[None]:
+    """A cache that holds the converted model, and nothing else."""
+    models = converted_folder(SHIPPED).parent
+    with tempfile.TemporaryDirectory() as cache, patch.dict(os.environ, COREFSUM_CACHE=cache):
+        (cache_folder() / models.name).symlink_to(models)
+        yield
+
+
+def _contender(who: str, dialogues: list[Dialogue], for_stock: Any, for_engine: Any) -> float:
+    """The peers are handed the tokens that our model reads, and pay for no resolver."""
+    if who != "ours":
+        return stock(*for_stock) if who == "stock" else ctranslate2(*for_engine)
+    with _without_cached_clusters():
+        model = load_model("shipped", None, "", "auto")
+        list(summarize_in_parts(dialogues[:1], model))
+        (cache_folder() / FILE_NAME).unlink(missing_ok=True)
+        return timed(lambda: list(summarize_in_parts(dialogues, model)))
+
+
+def stock(ids: list[list[int]], merged: Path) -> float:
+    model, tokenizer = load_bart(str(merged), "sdpa"), read_tokenizer(str(merged))
+
+    def write(ids: list[list[int]]) -> None:
+        for start in range(0, len(ids), STOCK_BATCH):
+            batch = {"input_ids": ids[start : start + STOCK_BATCH]}
+            model.generate(**tokenizer.pad(batch, return_tensors="pt"))
+
+    write(ids[:1])
+    return timed(lambda: write(ids))
+
+
+def ctranslate2(tokens: list[list[str]], recipe: Recipe, size: int, workers: int) -> float:
+    from ctranslate2 import Translator
+
+    threads = {"inter_threads": workers, "intra_threads": torch.get_num_threads() // workers}
+    translator = Translator(str(converted_folder(SHIPPED)), **threads)
+
+    def write(tokens: list[list[str]]) -> None:
+        prefixes = [["<s>"]] * len(tokens)
+        translator.translate_batch(tokens, prefixes, max_batch_size=size, **search_options(recipe))
+
+    write(tokens[:1])
+    return timed(lambda: write(tokens))
+
+
+def _save_merged(folder: Path) -> None:
+    model = load_model("shipped", None, "")
+    model.bart.save_pretrained(folder)
+    model.tokenizer.save_pretrained(folder)
+
+
+def _one_chat(chat: str, as_read: str, merged: Path) -> dict[str, Any]:
+    (merged / "ours.txt").write_text(chat, "utf-8")
+    (merged / "stock.txt").write_text(" " + as_read.replace("\n", "\n "), "utf-8")
+    programs = {"ours": ["-m", "corefsum", "summarize"], "stock": ["-c", STOCK_PROGRAM, merged]}
+
+    def run(who: str) -> Timing:
+        os.environ["THP_MEM_ALLOC_ENABLE"] = str(int(who == "ours"))
+        with _without_cached_clusters():
+            return apart(_process, [*programs[who], merged / f"{who}.txt"], ours=who == "ours")[0]
+
+    return race("one chat", list(programs), run, 1, ONE_CHAT_REPEATS)
+
+
+def _process(arguments: Sequence[Any]) -> Timing:
+    import resource
+
+    started = time.perf_counter()
+    subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+    seconds, unit = time.perf_counter() - started, 1 if sys.platform == "darwin" else 1024
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * unit
+    return seconds, {"cpu": round(peak / 1e9, 2)}
+
+
+def _quality(study: Study, model: Any) -> dict[str, Any]:
+    """What int8 costs, against the torch path at this machine's precision."""
+    size = {"validation_size": VALIDATED}
+    exact = read_record(evaluate("shipped", "validation", None, size))
+    whole = study.whole_corpus["validation"]
+    dialogues = cut_to_size(whole, "validation", study.settings.model_copy(update=size))
+    written = [" ".join(parts) for _, parts, _ in summarize_in_parts(dialogues, model)]
+    scores = [score_one(text, d.references) for text, d in zip(written, dialogues, strict=True)]
+    return {
+        "dialogues": len(dialogues),
+        "against": exact.run["settings"]["precision"],
+        "identical": fmean(a == b for a, b in zip(written, exact.column("summary"), strict=True)),
+        "words": {"torch": fmean(exact.column("words")), "int8": fmean(map(count_words, written))},
+        **{
+            metric: {
+                "torch": exact.scores(metric).mean(),
+                "int8": fmean(own := [score[metric]["f"] for score in scores]),
+                "difference": paired_interval(own, exact.scores(metric)),
+            }
+            for metric in METRICS
+        },
+    }
