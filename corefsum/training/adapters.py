@@ -45,7 +45,8 @@ def merge_adapters(bart: Any, folder: Path, rank: int) -> Any:
     adapted, stored = add_adapters(bart, rank), load_file(folder / WEIGHTS)
     for name, weight in _adapter_weights(bart).items():
         weight.copy_(stored[name])
-    return adapted.merge_and_unload()
+    # Autocast keeps its rounded copy only of a weight that requires a gradient.
+    return adapted.merge_and_unload().requires_grad_()
 
 
 def _adapter_weights(bart: Any) -> dict[str, Tensor]:

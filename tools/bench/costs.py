@@ -25,7 +25,7 @@ VARIANTS, ROUNDS = ("base", "gnn", "attention", "transformer", "named"), 5
 
 
 def forward_gflop(config: Any, n: int, k: int, beams: int = 1) -> float:
-    """Useful matrix work in reading n tokens, and writing k in each beam. Padding is not counted."""
+    """Useful matrix work in reading n tokens, and writing k in each beam. Padding is left out."""
     d = config.d_model
     encoder = n * (4 * d * d + 2 * d * config.encoder_ffn_dim + 2 * n * d)
     decoder = beams * k * (6 * d * d + 2 * d * config.decoder_ffn_dim + 2 * (n + k) * d)

@@ -23,7 +23,7 @@ from corefsum.evaluation.inference import summarize_in_parts
 from corefsum.evaluation.loading import SHIPPED, load_model
 from corefsum.evaluation.records import read_record
 from corefsum.evaluation.rouge import METRICS, count_words, score_one
-from corefsum.evaluation.significance import paired_interval
+from corefsum.evaluation.significance import bootstrap
 from corefsum.evaluation.stage import evaluate
 from corefsum.model.hardware import matmul_gflops
 from corefsum.model.reader import clusters_for
@@ -179,7 +179,7 @@ def _quality(study: Study, model: Any) -> dict[str, Any]:
             metric: {
                 "torch": exact.scores(metric).mean(),
                 "int8": fmean(own := [score[metric]["f"] for score in scores]),
-                "difference": paired_interval(own, exact.scores(metric)),
+                "difference": bootstrap(own - exact.scores(metric))._asdict(),
             }
             for metric in METRICS
         },

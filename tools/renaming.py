@@ -1,0 +1,71 @@
+"""How often does a summary's wording change when only the speakers' names do?
+
+The figures join the others in `results/validation/renaming.json`.
+"""
+
+import argparse
+import re
+from pathlib import Path
+
+import numpy as np
+
+from corefsum import Dialogue, Turn, summarize
+from corefsum.coref.exchange import names_pattern
+from corefsum.errors import exit_on_mistakes
+from corefsum.evaluation.significance import bootstrap
+from corefsum.storage import digest, home, read_json, write_json
+from corefsum.training.study import Study
+
+SIZE = 128
+# Either sex has these, so no "he" or "she" in a chat is contradicted.
+NAMES = "Alex Sam Robin Jamie Taylor Jordan Casey Morgan Charlie Riley Quinn Avery Drew Jesse Blake"
+GENDERED = re.compile(r"\b(he|she|him|her|his|hers|himself|herself)\b", re.IGNORECASE)
+
+
+def new_names(dialogue: Dialogue) -> dict[str, str]:
+    """For each speaker's first name, one that the chat does not hold."""
+    old = dict.fromkeys(speaker.split()[0] for speaker in dialogue.speakers)
+    unused = [name for name in NAMES.split() if name.lower() not in dialogue.text.lower()]
+    return dict(zip(old, sorted(unused, key=lambda n: digest([dialogue.id, n])), strict=False))
+
+
+def renamed(text: str, names: dict[str, str]) -> str:
+    return names_pattern(names).sub(lambda name: names[name[0]], text) if names else text
+
+
+def wording(summary: str) -> str:
+    """A new name may rightly change "he" to "she"."""
+    return GENDERED.sub("·", summary)
+
+
+def changed(dialogues: list[Dialogue], model: str, engine: str) -> list[bool]:
+    names = [new_names(dialogue) for dialogue in dialogues]
+    others = [
+        Dialogue(d.id, tuple(Turn(*(renamed(part, own) for part in turn)) for turn in d.turns))
+        for d, own in zip(dialogues, names, strict=True)
+    ]
+    written = [summary.text for summary in summarize([*dialogues, *others], model, engine=engine)]
+    return [
+        wording(renamed(before, own)) != wording(after)
+        for own, before, after in zip(names, written, written[len(names) :], strict=False)
+    ]
+
+
+def main(args: argparse.Namespace) -> None:
+    dialogues = Study("large", {"validation_size": SIZE}).corpus["validation"]
+    path = home() / "results/validation/renaming.json"
+    for model in args.models:
+        found = changed(dialogues, model, args.engine)
+        share = bootstrap(100 * np.array(found))
+        name = Path(model).name
+        ids = [dialogue.id for dialogue, own in zip(dialogues, found, strict=True) if own]
+        figures = {"engine": args.engine, "dialogues": SIZE, **share._asdict(), "changed": ids}
+        write_json(path, (read_json(path) if path.exists() else {}) | {name: figures})
+        print("{}: {:.0f}% [{:.0f}, {:.0f}]".format(name, *share), flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("models", nargs="+")
+    parser.add_argument("--engine", default="int8")
+    exit_on_mistakes(lambda: main(parser.parse_args()))
