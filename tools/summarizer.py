@@ -13,7 +13,7 @@ from corefsum.training import adapters
 from corefsum.training.study import Study
 
 # docs/summarizer.md says how these were chosen.
-VARIANT, OVERRIDES = "base", "name=shipped train_size=2048"
+VARIANT, OVERRIDES = "named", "name=large-trials train_size=2048"
 
 
 def package(checkpoint: Path, destination: Path) -> None:

@@ -94,6 +94,7 @@ def load_bart(name: str = BART_BASE, attention: str | None = None, **options: An
         name,
         attn_implementation=attention,
         dtype="float32",
+        force_bos_token_to_be_generated=False,  # an old option, which would only print a warning
         **options,
     )
 

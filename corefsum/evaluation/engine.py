@@ -10,6 +10,7 @@ from filelock import FileLock
 from tokenizers import Tokenizer
 
 from corefsum.data.backbone import backbone_revision
+from corefsum.data.corpora import bundled
 from corefsum.errors import notice
 from corefsum.model.fusion import Fusion
 from corefsum.model.reader import Example, Reader
@@ -18,6 +19,7 @@ from corefsum.model.variants import variant
 from corefsum.storage import cache_folder, digest
 
 CONVERSION_VERSION = 1  # raise it when `convert` changes
+SAMPLES = 4  # bundled dialogues that show each layer its usual input
 TOKENIZER = "tokenizer.json"
 
 
@@ -85,6 +87,7 @@ def convert(checkpoint: Path, name: str, folder: Path, quantization: str = "int8
     notice(f"Converting the model to {quantization}, once, into {folder}")
     model.bart.config.normalize_before = False  # true of every BART, but not every one says so
     with torch.no_grad():
+        centre_feed_forward(model)
         description = BartLoader()(model.bart, model.tokenizer)
     description.validate()
     description.optimize(quantization=quantization)
@@ -97,3 +100,23 @@ def convert(checkpoint: Path, name: str, folder: Path, quantization: str = "int8
         scratch.rename(folder)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def centre_feed_forward(model: Any) -> None:
+    """Move each feed-forward layer's usual input into its biases. BART computes the same.
+
+    A few channels of that input sit far from zero, and would take nearly all the 255 steps.
+    """
+    layers = [*model.bart.get_encoder().layers, *model.bart.get_decoder().layers]
+    seen: dict[Any, list[torch.Tensor]] = {layer.fc1: [] for layer in layers}
+    hooks = [
+        fc1.register_forward_pre_hook(lambda fc1, x: seen[fc1].append(x[0][0])) for fc1 in seen
+    ]
+    for dialogue in bundled()["train"][:SAMPLES]:
+        model.negative_log_likelihood([model.example(dialogue, [])])
+    for layer, hook in zip(layers, hooks, strict=True):
+        hook.remove()
+        usual = torch.cat(seen[layer.fc1]).median(dim=0).values  # <s> would drag a mean away
+        getattr(layer, "encoder_attn_layer_norm", layer.self_attn_layer_norm).bias -= usual
+        layer.fc1.bias += layer.fc1.weight @ usual
+        layer.fc2.bias += usual  # for the skip path

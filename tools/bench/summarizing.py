@@ -173,7 +173,9 @@ def _quality(study: Study, model: Any) -> dict[str, Any]:
     return {
         "dialogues": len(dialogues),
         "against": exact.run["settings"]["precision"],
-        "identical": fmean(a == b for a, b in zip(written, exact.column("summary"), strict=True)),
+        "identical": fmean(
+            text == row["summary"] for text, row in zip(written, exact.predictions, strict=True)
+        ),
         "words": {"torch": fmean(exact.column("words")), "int8": fmean(map(count_words, written))},
         **{
             metric: {
