@@ -12,8 +12,8 @@ from corefsum.storage import replacing
 from corefsum.training import adapters
 from corefsum.training.study import Study
 
-# docs/summarizer.md says how these were chosen.
-VARIANT, OVERRIDES = "named", "name=large-trials train_size=2048"
+# docs/summarizer.md gives the reasons.
+VARIANT, OVERRIDES = "named", "name=shipped train_size=1024 validation_size=64"
 
 
 def package(checkpoint: Path, destination: Path) -> None:
