@@ -1,6 +1,6 @@
 """How often does a summary's wording change when only the speakers' names do?
 
-The figures join the others in `results/validation/renaming.json`.
+It reads validation dialogues, and adds each model's figures to a JSON file.
 """
 
 import argparse
@@ -13,7 +13,7 @@ from corefsum import Dialogue, Turn, summarize
 from corefsum.coref.exchange import names_pattern
 from corefsum.errors import exit_on_mistakes
 from corefsum.evaluation.significance import bootstrap
-from corefsum.storage import digest, home, read_json, write_json
+from corefsum.storage import digest, read_json, write_json
 from corefsum.training.study import Study
 
 SIZE = 128
@@ -53,7 +53,7 @@ def changed(dialogues: list[Dialogue], model: str, engine: str) -> list[bool]:
 
 def main(args: argparse.Namespace) -> None:
     dialogues = Study("large", {"validation_size": SIZE}).corpus["validation"]
-    path = home() / "results/validation/renaming.json"
+    path = args.into
     for model in args.models:
         found = changed(dialogues, model, args.engine)
         share = bootstrap(100 * np.array(found))
@@ -67,5 +67,6 @@ def main(args: argparse.Namespace) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="+")
+    parser.add_argument("--into", type=Path, required=True)
     parser.add_argument("--engine", default="int8")
     exit_on_mistakes(lambda: main(parser.parse_args()))
