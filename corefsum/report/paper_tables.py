@@ -123,6 +123,7 @@ def _ratings_note(ratings: Any, measures: Sequence[str], kind: str) -> str:
     ]
     if kind == "model":
         notes.insert(0, "The raters are language models, and no person checked their labels.")
+        notes.append("Models share their mistakes, so their agreement is no sign of being right.")
     if not ratings["enough"]:
         notes.append(
             f"That is too few for an interval or a verdict, which need {MIN_RATERS} raters who "
