@@ -89,12 +89,13 @@ def load_bart(name: str = BART_BASE, attention: str | None = None, **options: An
 
     _announce_download(name)
     attention = attention or ("sdpa" if device_type() == "cuda" else "eager")
+    if name == BART_LARGE_CNN:  # it has this old option, which would only print a warning
+        options["force_bos_token_to_be_generated"] = False
     return pretrained(
         BartForConditionalGeneration,
         name,
         attn_implementation=attention,
         dtype="float32",
-        force_bos_token_to_be_generated=False,  # an old option, which would only print a warning
         **options,
     )
 
