@@ -12,7 +12,7 @@ from corefsum.data import backbone
 from corefsum.data.backbone import load_bart
 from corefsum.data.corpora import bundled
 from corefsum.data.reading import as_dialogue
-from corefsum.model import probe, summarizer
+from corefsum.model import probe, reader
 from corefsum.model.gnn import GraphLayer
 from corefsum.model.links import attention_matrix
 from corefsum.model.named import write_names
@@ -230,9 +230,9 @@ def test_random_heads_avoid_the_probed_ones_in_the_same_layers(tiny):
 
 def test_unrepaired_control_differs_from_its_model_only_by_repair(monkeypatch):
     asked = []
-    monkeypatch.setattr(summarizer, "resolve_all", lambda _, *how: asked.append(how))
+    monkeypatch.setattr(reader, "resolve_all", lambda _, *how: asked.append(how))
     for name in ("attention", "attention-unrepaired"):
-        summarizer.clusters_for(name, "default", [])
+        reader.clusters_for(name, "default", [])
     assert asked == [("default", ("ensemble", "reassign", "merge")), ("default", ())]
 
 
@@ -252,7 +252,8 @@ def test_committed_probe_finds_the_heads_in_use_and_the_known_winners():
 
 @needs_data("coref_dial_summ/val.source")
 def test_probe_on_real_rows(bart_base):
-    shares = probe.probe(bart_base, probe.authors_validation_rows()[:25])
+    encoder = load_bart(attention="eager").get_encoder()
+    shares = probe.probe(encoder, probe.authors_validation_rows()[:25])
     assert probe.choose_heads(shares) == probe.BART_BASE_HEADS
 
 

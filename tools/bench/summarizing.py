@@ -142,7 +142,10 @@ def _save_merged(folder: Path) -> None:
 def _one_chat(chat: str, as_read: str, merged: Path) -> dict[str, Any]:
     (merged / "ours.txt").write_text(chat, "utf-8")
     (merged / "stock.txt").write_text(" " + as_read.replace("\n", "\n "), "utf-8")
-    programs = {"ours": ["-m", "corefsum", "summarize"], "stock": ["-c", STOCK_PROGRAM, merged]}
+    programs = {
+        "ours": ["-m", "corefsum", "summarize"],
+        "stock": ["-c", STOCK_PROGRAM, str(merged)],
+    }
 
     def run(who: str) -> Timing:
         os.environ["THP_MEM_ALLOC_ENABLE"] = str(int(who == "ours"))
