@@ -92,7 +92,7 @@ OPERATIONAL = {"name", "batch_tokens", "generation_batch", "save_seconds"}
 TRAINING = set(Settings.model_fields) - DATA - DECODING - OPERATIONAL
 
 PROFILES: dict[str, dict[str, Any]] = {
-    "demo": {"corpus": "bundled", "train_size": 48, "epochs": 4},
+    "demo": {"corpus": "bundled", "train_size": 48, "epochs": 2},
     "laptop": {},
     "full": {"train_size": None, "validation_size": None},
     "large": {
