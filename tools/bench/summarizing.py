@@ -16,6 +16,7 @@ import torch
 from transformers import AutoConfig
 
 from corefsum.coref.cache import FILE_NAME
+from corefsum.coref.encoder import has_fast_int8
 from corefsum.data.backbone import load_bart, read_tokenizer
 from corefsum.data.dialogue import Dialogue
 from corefsum.evaluation.engine import converted_folder, search_options
@@ -54,8 +55,8 @@ def measure(study: Study) -> dict[str, Any]:
     examples = model.examples(dialogues, clusters)
     ids = sorted((example.ids for example in examples), key=len)
     tokens = [list(map(model.tokenizer.id_to_token, own)) for own in ids]
-    layouts = {
-        (size, workers): ctranslate2(tokens, recipe, size, workers)
+    layouts = {  # apart, since a translator sets the thread count of its whole process
+        (size, workers): apart(ctranslate2, tokens, recipe, size, workers, ours=False)[0]
         for size in BATCH_SIZES
         for workers in {1, torch.get_num_threads()}
     }
@@ -70,7 +71,9 @@ def measure(study: Study) -> dict[str, Any]:
         read, _ = model.fusion.rewrite(dialogues[usual], clusters[usual])
         one_chat = _one_chat(dialogues[usual].text, read, merged)
         gflop = costs.generation_gflop(model, AutoConfig.from_pretrained(merged), examples)
-    limits = {"ours": costs.int8_gops(), "stock": matmul_gflops("fp32")}
+    limits = {"stock": matmul_gflops("fp32")}
+    if has_fast_int8():  # elsewhere torch's int8 product is a plain loop, and shows no limit
+        limits["ours"] = costs.int8_gops()
     return {
         "ratios": {
             "summarize_vs_stock": ratio(corpus, "stock"),
