@@ -151,7 +151,6 @@ def _one_chat(chat: str, as_read: str, merged: Path) -> dict[str, Any]:
     }
 
     def run(who: str) -> Timing:
-        os.environ["THP_MEM_ALLOC_ENABLE"] = str(int(who == "ours"))
         with _without_cached_clusters():
             return apart(_process, [*programs[who], merged / f"{who}.txt"], ours=who == "ours")[0]
 
