@@ -47,6 +47,17 @@ def test_unquantized_the_engine_writes_what_torch_writes(
     assert sum(a != b for a, b in zip(expected, found, strict=True)) <= may_differ
 
 
+def test_batches_written_side_by_side_keep_their_order_and_torchs_threads(saved, request):
+    request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
+    torch.set_num_threads(2)
+    model = loading.load_model(saved(), None, "", "int8")
+    batches = [[model.example(chat, [])] for chat in CHATS]
+    together = list(model.generate_batches(batches))
+    assert (model.translator.num_translators, torch.get_num_threads()) == (2, 2)
+    assert together == [next(model.generate_batches([batch])) for batch in batches]
+    assert model.translator.num_translators == 1 and len({text for [text] in together}) > 2
+
+
 def test_a_conversion_is_made_once_and_again_if_it_was_cut_short(saved, capsys):
     folder = saved()
     converted = engine.converted_folder(folder)

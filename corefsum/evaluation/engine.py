@@ -1,7 +1,8 @@
 """Plain BART in 8-bit integers, on CTranslate2: the fast way to summarize on a CPU."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from corefsum.storage import cache_folder, digest
 CONVERSION_VERSION = 1  # raise it when `convert` changes
 SAMPLES = 4  # bundled dialogues that show each layer its usual input
 TOKENIZER = "tokenizer.json"
+MOST_WORKERS = 4  # they share the weights, but each holds a batch in memory
 
 
 def why_not_int8(recipe: Recipe) -> str | None:
@@ -44,23 +46,42 @@ def search_options(recipe: Recipe) -> dict[str, Any]:
 
 
 class Int8Summarizer(Reader):
+    batch_size = 4
+
     def __init__(self, checkpoint: Path, recipe: Recipe) -> None:
         self.recipe, self.fusion = recipe, variant(recipe.variant)(None, recipe)
-        folder = converted_folder(checkpoint)
-        with FileLock(folder.with_suffix(".lock")):
+        self.folder = converted_folder(checkpoint)
+        with FileLock(self.folder.with_suffix(".lock")):
             try:
-                self._open(folder)
+                self._open()
             except Exception:  # missing or damaged; `tokenizers` raises nothing more exact
-                convert(checkpoint, recipe.variant, folder)
-                self._open(folder)
+                convert(checkpoint, recipe.variant, self.folder)
+                self._open()
         self.frame = self.tokenizer.token_to_id("<s>"), self.tokenizer.token_to_id("</s>")
 
-    def _open(self, folder: Path) -> None:
+    def _open(self) -> None:
+        self.tokenizer = Tokenizer.from_file(str(self.folder / TOKENIZER))
+        self._start(workers=1)
+
+    def _start(self, workers: int) -> None:
         from ctranslate2 import Translator
 
-        self.tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
         threads = torch.get_num_threads()
-        self.translator = Translator(str(folder), intra_threads=threads)
+        self.translator: Any = None  # frees the weights before they are read again
+        self.translator = Translator(
+            str(self.folder), inter_threads=workers, intra_threads=threads // workers
+        )
+        torch.set_num_threads(threads)  # a translator sets its whole process's count
+
+    def generate_batches(self, batches: Sequence[Sequence[Example]]) -> Iterator[list[str]]:
+        """Cores are faster with a batch each than sharing one. A lone batch gets them all."""
+        threads = torch.get_num_threads()
+        most = min(MOST_WORKERS, len(batches))
+        workers = max(count for count in range(1, most + 1) if threads % count == 0)
+        if workers != self.translator.num_translators:
+            self._start(workers)
+        with ThreadPoolExecutor(workers) as pool:
+            yield from pool.map(self.generate, batches)
 
     def generate(self, examples: Sequence[Example]) -> list[str]:
         sources = [list(map(self.tokenizer.id_to_token, example.ids)) for example in examples]

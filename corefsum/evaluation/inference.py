@@ -11,7 +11,7 @@ from corefsum.model.batching import within_budget
 from corefsum.model.hardware import autocast
 from corefsum.model.reader import Example, Reader, clusters_for
 
-BATCH_SIZE, BATCH_TOKENS = 8, 2048
+BATCH_TOKENS = 2048
 DIALOGUES_AT_ONCE = 64  # enough to sort into even batches, few enough to print results early
 
 
@@ -42,10 +42,12 @@ def _generate(model: Reader, examples: list[Example], shares: list[int], bar: An
     """`shares` is how far each example moves the bar."""
     lengths = [len(example.ids) for example in examples]
     written: dict[int, str] = {}
-    for batch in within_budget(range(len(examples)), lengths, BATCH_TOKENS, BATCH_SIZE):
-        with autocast("auto"):
-            written.update(zip(batch, model.generate([examples[i] for i in batch]), strict=True))
-        bar.update(sum(shares[index] for index in batch))
+    batches = within_budget(range(len(examples)), lengths, BATCH_TOKENS, model.batch_size)
+    with autocast("auto"):
+        texts = model.generate_batches([[examples[i] for i in batch] for batch in batches])
+        for batch, own in zip(batches, texts, strict=True):
+            written.update(zip(batch, own, strict=True))
+            bar.update(sum(shares[index] for index in batch))
     return [written[index] for index in range(len(examples))]
 
 

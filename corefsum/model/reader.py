@@ -1,6 +1,6 @@
 """From a dialogue and its clusters to the tokens that a model reads, whatever engine runs it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from corefsum.coref.clusters import Clusters
@@ -40,6 +40,7 @@ class Reader:
     frame: tuple[int, int]  # the ids of <s> and </s>
     recipe: Recipe
     fusion: Fusion
+    batch_size = 8  # of `summarize`
 
     def count_tokens(self, text: str) -> int:
         return len(tokenize(self.tokenizer, text).ids)
@@ -71,3 +72,6 @@ class Reader:
 
     def generate(self, examples: Sequence[Example]) -> list[str]:
         raise NotImplementedError
+
+    def generate_batches(self, batches: Sequence[Sequence[Example]]) -> Iterator[list[str]]:
+        return map(self.generate, batches)
