@@ -69,11 +69,13 @@ def describe_hardware() -> dict[str, Any]:
 def peak_memory_gb() -> dict[str, float]:
     if sys.platform == "win32":
         peaks = {"cpu": psutil.Process().memory_info().peak_wset}
+    elif sys.platform == "linux":  # here `getrusage` would count the parent's peak too
+        status = Path("/proc/self/status").read_text()
+        peaks = {"cpu": 1024 * int(re.findall(r"VmHWM:\s*(\d+)", status)[0])}
     else:
         import resource
 
-        unit = 1 if sys.platform == "darwin" else 1024
-        peaks = {"cpu": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit}
+        peaks = {"cpu": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss}
     if device_type() == "cuda":
         peaks["gpu"] = torch.cuda.max_memory_reserved()
     return {device: round(peak / 1e9, 2) for device, peak in peaks.items()}

@@ -1,7 +1,10 @@
 """Time contenders in turns, each in a process of its own."""
 
+import json
 import multiprocessing
 import os
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -15,6 +18,16 @@ from corefsum.model.hardware import peak_memory_gb
 
 REPEATS = 3
 Timing = tuple[float, dict[str, float]]  # seconds, and peak memory
+# A process starts with its parent's peak memory, so the parent must be a small one.
+LAUNCHER = """
+import json, resource, subprocess, sys, time
+
+started = time.perf_counter()
+subprocess.run([sys.executable, *sys.argv[1:]], check=True)
+seconds, unit = time.perf_counter() - started, 1 if sys.platform == "darwin" else 1024
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * unit
+print(json.dumps([seconds, {"cpu": round(peak / 1e9, 2)}]))
+"""
 
 
 def timed(work: Callable[[], Any]) -> float:
@@ -34,6 +47,15 @@ def apart(work: Callable[..., Any], *arguments: Any, ours: bool = True) -> tuple
     os.environ["THP_MEM_ALLOC_ENABLE"] = str(int(ours))
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(_with_memory, work, *arguments).result()
+
+
+def launched(arguments: Sequence[Any], ours: bool = True, **options: Any) -> tuple[str, Timing]:
+    """What Python prints with these arguments, and what its whole process costs."""
+    os.environ["THP_MEM_ALLOC_ENABLE"] = str(int(ours))
+    command = [sys.executable, "-c", LAUNCHER, *arguments]
+    *printed, cost = subprocess.check_output(command, text=True, **options).splitlines()
+    seconds, memory = json.loads(cost)
+    return "\n".join(printed), (seconds, memory)
 
 
 def each_apart(work: Callable[..., float], *arguments: Any) -> Callable[[str], Timing]:

@@ -1,10 +1,8 @@
 """The default resolver, with repair and without its cache, beside the first release's."""
 
 import json
-import os
 import shutil
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -20,7 +18,7 @@ from corefsum.errors import CorefsumError
 from corefsum.model.hardware import matmul_gflops
 from corefsum.training.study import Study
 from tools.bench import costs
-from tools.bench.racing import Timing, race, ratio
+from tools.bench.racing import Timing, launched, race, ratio
 
 RELEASE, RESOLVED = "6030314", 200
 REPOSITORY = Path(__file__).parents[2]
@@ -30,13 +28,12 @@ import json, sys, time
 from corefsum import Dialogue, Turn
 from corefsum.coref.repair import resolve_and_repair
 from corefsum.coref.scorer import resolve_by_scorer
-from corefsum.model.hardware import peak_memory_gb
 
 chats = [Dialogue("", tuple(Turn(*turn) for turn in turns)) for turns in json.load(sys.stdin)]
 resolve_and_repair(resolve_by_scorer, chats[0])
 started = time.perf_counter()
 clusters = [resolve_and_repair(resolve_by_scorer, chat) for chat in chats]
-print(json.dumps([time.perf_counter() - started, peak_memory_gb(), clusters]))
+print(json.dumps([time.perf_counter() - started, clusters]))
 """
 
 
@@ -46,14 +43,12 @@ def measure(study: Study) -> dict[str, Any]:
         _unpack_release(Path(released))
 
         def run(who: str) -> Timing:
-            folder = REPOSITORY if who == "ours" else released
-            printed = subprocess.check_output(
-                [sys.executable, "-c", TIMER],
-                input=json.dumps([dialogue.turns for dialogue in dialogues]).encode(),
-                cwd=folder,
-                env=os.environ | {"PYTHONPATH": str(folder), "THP_MEM_ALLOC_ENABLE": "1"},
+            printed, (_, memory) = launched(
+                ["-c", TIMER],
+                input=json.dumps([dialogue.turns for dialogue in dialogues]),
+                cwd=REPOSITORY if who == "ours" else released,  # `-c` imports from there first
             )
-            seconds, memory, clusters = json.loads(printed)
+            seconds, clusters = json.loads(printed)
             found[who] = [[list(map(tuple, spans)) for spans in own] for own in clusters]
             return seconds, memory
 

@@ -1,11 +1,8 @@
 """The shipped summarizer beside `generate` and CTranslate2, with the same weights and search."""
 
 import os
-import subprocess
-import sys
 import tempfile
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import fmean
@@ -33,10 +30,10 @@ from corefsum.storage import cache_folder
 from corefsum.training.splits import cut_to_size
 from corefsum.training.study import Study
 from tools.bench import costs
-from tools.bench.racing import Timing, apart, each_apart, race, ratio, timed
+from tools.bench.racing import Timing, apart, each_apart, launched, race, ratio, timed
 
 TIMED, VALIDATED, STOCK_BATCH, ONE_CHAT_REPEATS = 64, 400, 8, 5
-BATCH_SIZES = (4, 8, 16, 32)
+BATCH_SIZES = (2, 4, 8, 16)
 STOCK_PROGRAM = """
 import sys
 from transformers import AutoTokenizer, BartForConditionalGeneration
@@ -152,19 +149,9 @@ def _one_chat(chat: str, as_read: str, merged: Path) -> dict[str, Any]:
 
     def run(who: str) -> Timing:
         with _without_cached_clusters():
-            return apart(_process, [*programs[who], merged / f"{who}.txt"], ours=who == "ours")[0]
+            return launched([*programs[who], merged / f"{who}.txt"], ours=who == "ours")[1]
 
     return race("one chat", list(programs), run, 1, ONE_CHAT_REPEATS)
-
-
-def _process(arguments: Sequence[Any]) -> Timing:
-    import resource
-
-    started = time.perf_counter()
-    subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
-    seconds, unit = time.perf_counter() - started, 1 if sys.platform == "darwin" else 1024
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * unit
-    return seconds, {"cpu": round(peak / 1e9, 2)}
 
 
 def _quality(study: Study, model: Any) -> dict[str, Any]:
