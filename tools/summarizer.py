@@ -13,7 +13,7 @@ from corefsum.training import adapters
 from corefsum.training.study import Study
 
 # docs/summarizer.md gives the reasons.
-VARIANT, OVERRIDES = "named", "name=shipped train_size=1024 validation_size=64"
+VARIANT, OVERRIDES = "named", "name=shipped train_size=2048 validation_size=128"
 
 
 def package(checkpoint: Path, destination: Path) -> None:
