@@ -1,5 +1,6 @@
 import sqlite3
 import time
+import timeit
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -335,9 +336,12 @@ def test_one_repair_step_may_be_a_string(monkeypatch):
 def test_speakers_who_share_a_first_word_take_linear_time():
     def seconds(count):
         turns = tuple(Turn(f"User {n}", f"Over to User {n + 1}") for n in range(count))
-        start = time.process_time()
-        assert len(resolve_all([Dialogue("1", turns)], "rules").clusters[0]) == count - 1
-        return time.process_time() - start
+
+        def job():
+            assert len(resolve_all([Dialogue("1", turns)], "rules").clusters[0]) == count - 1
+
+        # timeit stops the garbage collector, whose pauses grow with what other tests have loaded.
+        return min(timeit.repeat(job, timer=time.process_time, repeat=3, number=1))
 
     assert seconds(5000) < 30 * seconds(500)
 

@@ -4,7 +4,6 @@ import pytest
 from conftest import corefsum
 
 from corefsum.evaluation.loading import SHIPPED
-from corefsum.settings import OPERATIONAL
 from corefsum.training.card import whole_recipe
 from corefsum.training.study import Study
 from tools.summarizer import OVERRIDES, VARIANT
@@ -16,7 +15,7 @@ def test_the_adapters_are_small_whole_and_what_make_summarizer_trains():
     recipe, settings = whole_recipe(SHIPPED), Study("large", OVERRIDES).settings.model_dump()
     assert sum(path.stat().st_size for path in SHIPPED.iterdir()) < 15e6
     assert recipe.variant == VARIANT and len(recipe.backbone_revision) == 40
-    assert recipe.model_dump(include=set(settings) - OPERATIONAL).items() <= settings.items()
+    assert recipe.model_dump(include=set(settings) - {"name"}).items() <= settings.items()
 
 
 @pytest.mark.slow

@@ -52,7 +52,7 @@ def cut(path):
 
 
 @pytest.mark.parametrize("selection", ["last", "rouge2"])
-def test_other_decoding_trains_nothing_and_keeps_both_records(tiny, trainings, selection):
+def test_other_decoding_trains_nothing_and_keeps_both_records(tiny, trainings, in_fp32, selection):
     one, other = (study(tiny, selection=selection, max_tokens=n, beams=n // 8) for n in (16, 8))
     first, second = run(one, "attention"), run(other, "attention")
     assert len(trainings) == 1 and first.predictions != second.predictions

@@ -75,7 +75,8 @@ def peak_memory_gb() -> dict[str, float]:
     else:
         import resource
 
-        peaks = {"cpu": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss}
+        unit = 1 if sys.platform == "darwin" else 1024
+        peaks = {"cpu": unit * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss}
     if device_type() == "cuda":
         peaks["gpu"] = torch.cuda.max_memory_reserved()
     return {device: round(peak / 1e9, 2) for device, peak in peaks.items()}
