@@ -49,6 +49,14 @@ def faceval_summaries() -> dict[str, dict[str, bool]]:
     return found
 
 
+def faceval_systems() -> dict[str, dict[str, str]]:
+    """By system and dialogue, the summaries that FacEval labelled."""
+    return {
+        FACEVAL_SYSTEMS[system]: dict(zip(own["DocID"], own["Summary"].str.strip(), strict=True))
+        for system, own in _faceval_labels().groupby("Model")
+    }
+
+
 def faceval() -> dict[str, Any]:
     labels = _faceval_labels()
     labels = labels.assign(Model=labels["Model"].map(FACEVAL_SYSTEMS))

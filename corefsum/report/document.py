@@ -14,6 +14,7 @@ from corefsum.report import (
     paper_tables,
     plots,
     study_tables,
+    summarizer_tables,
 )
 from corefsum.report.claims import claims
 from corefsum.report.headline import headline, headline_table
@@ -82,6 +83,9 @@ OF_ONE_GROUP = [
 WITHOUT_TRAINING = [
     Part("resolvers", "02", analysis_tables.resolvers),
     Part("probe", "04", analysis_tables.probe),
+    Part("trial_scores", "09", summarizer_tables.trial_scores),
+    Part("trial_reading", "09", summarizer_tables.trial_reading),
+    Part("peer_reading", "09", summarizer_tables.peer_reading),
     Part("faceval", "11", analysis_tables.faceval),
     Part("dialsummeval", "11", analysis_tables.dialsummeval),
 ]

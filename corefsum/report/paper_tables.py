@@ -115,7 +115,7 @@ def table4(results: Results) -> Table:
     return Table(title, ["Model", "Source", "Words", "SD"], rows, note)
 
 
-def _ratings_note(ratings: Any, measures: Sequence[str], kind: str) -> str:
+def ratings_note(ratings: Any, measures: Sequence[str], kind: str) -> str:
     agreement = ", ".join(f"{number(ratings['measures'][m]['alpha'])} for {m}" for m in measures)
     notes = [
         f"{ratings['raters']} rater(s), {ratings['dialogues']} dialogue(s); 95% intervals over "
@@ -152,7 +152,7 @@ def _rated(results: Results, kind: str, title: str, columns: list[Column], print
                 Interval(*mean[name]) if ratings["enough"] else mean[name][0] for mean in means
             )
             rows.append([names.get(name, label(name)), ratings["source"], *cells])
-        note = _ratings_note(ratings, measures, kind)
+        note = ratings_note(ratings, measures, kind)
     else:
         note = f"Ours are not rated yet: no {kind} has rated them. docs/rating.md says how to."
     return Table(title, ["Model", "Source", *columns], rows, note)
