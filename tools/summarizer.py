@@ -6,14 +6,12 @@ from pathlib import Path
 
 from safetensors.torch import load_file, save_file
 
-from corefsum.errors import CorefsumError, exit_on_mistakes
+from corefsum.errors import exit_on_mistakes
 from corefsum.evaluation.loading import SHIPPED
-from corefsum.evaluation.run import run, train_only
+from corefsum.evaluation.run import score_only, train_only
 from corefsum.report.summarizer_tables import TESTED
 from corefsum.storage import home, replacing
 from corefsum.training import adapters
-from corefsum.training.card import read_card
-from corefsum.training.keeping import set_aside
 from corefsum.training.study import Study
 
 # docs/summarizer.md gives the reasons.
@@ -28,23 +26,10 @@ def package(checkpoint: Path, destination: Path) -> None:
         save_file({name: weight.half() for name, weight in weights.items()}, scratch)
 
 
-def record_test(study: Study, packaged: Path, destination: Path) -> None:
-    """The packaged weights stand in as the study's checkpoint, so they are what is tested."""
-    checkpoint = study.checkpoint_folder(VARIANT, 1)
-    set_aside(study, checkpoint, "checkpoints")
-    shutil.copytree(packaged, checkpoint)
-    if run(study, VARIANT).run["history"] != read_card(packaged)["training"]["history"]:
-        raise CorefsumError(
-            f"{packaged} was trained on other inputs, so a new model was trained and tested. "
-            "Run make summarizer to package it"
-        )
-    shutil.copytree(study.record_folder(VARIANT, 1), destination, dirs_exist_ok=True)
-
-
 def main(args: argparse.Namespace) -> None:
     study, tested = Study("large", OVERRIDES), home() / "results" / TESTED
     if args.test:
-        record_test(study, SHIPPED, tested)
+        shutil.copytree(score_only(study, SHIPPED), tested, dirs_exist_ok=True)
     else:
         package(train_only(study, VARIANT), SHIPPED)
     print(tested if args.test else SHIPPED)

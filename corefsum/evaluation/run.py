@@ -8,7 +8,7 @@ from pathlib import Path
 from corefsum.coref.resolvers import Resolved
 from corefsum.data.corpora import Corpus, all_bundled
 from corefsum.data.dialogue import SPLITS
-from corefsum.errors import notice
+from corefsum.errors import CorefsumError, notice
 from corefsum.evaluation.evaluator import Evaluator
 from corefsum.evaluation.records import Record, read_record, write_record
 from corefsum.evaluation.rouge import check_scorable
@@ -45,6 +45,18 @@ def train_only(study: Study, name: str, seed: int = 1) -> Path:
     identity, folder = run_identity(study, name, seed), study.checkpoint_folder(name, seed)
     with sole_owner(study.scratch / "unfinished" / folder.name), naming_memory_errors():
         return _train(study, identity)
+
+
+def score_only(study: Study, checkpoint: Path) -> Path:
+    """The record of a model that was trained elsewhere with this study's data and settings."""
+    trained = read_card(checkpoint)["identity"]
+    identity = run_identity(study, trained["variant"], trained["seed"])
+    if changed := changed_inputs(trained, identity, "evaluate"):
+        raise CorefsumError(f"{checkpoint} is of another study: it differs in {', '.join(changed)}")
+    folder = study.record_folder(trained["variant"], trained["seed"])
+    with sole_owner(study.scratch / "unfinished" / folder.name), naming_memory_errors():
+        _test(study, identity, checkpoint)
+    return folder
 
 
 def _changes_if_kept(identity: Identity, folder: Path) -> list[str]:
@@ -93,6 +105,9 @@ def _test(study: Study, identity: Identity, checkpoint: Path) -> None:
     trained_on = {dialogue.text for dialogue in study.corpus["train"]}
     corpus = study.corpus | {"bundled": [d for d in all_bundled() if d.text not in trained_on]}
     resolved, card = _resolve(study, identity, corpus), read_card(checkpoint)
+    # A few links differ between CPUs, and the record names those that the model learned from.
+    learned_from = card["identity"].get("split_links_sha256", {})
+    identity["split_links_sha256"] |= {s: learned_from[s] for s in ["train"] if s in learned_from}
     folder, training = study.record_folder(identity["variant"], identity["seed"]), card["training"]
 
     def changes(record: Path) -> list[str]:

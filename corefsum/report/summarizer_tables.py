@@ -12,7 +12,7 @@ from corefsum.evaluation.significance import Interval, bootstrap
 from corefsum.report.paper_tables import ratings_note
 from corefsum.report.results import Results
 from corefsum.report.study_tables import ROUGES
-from corefsum.report.table import Cell, Column, Columns, Table, gain_column, number, score_column
+from corefsum.report.table import Cell, Column, Columns, Table, gain_column, score_column
 from corefsum.storage import home, read_json
 
 TRIALS, TESTED = "validation/large-trials", "large/shipped"  # under results/
