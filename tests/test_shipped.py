@@ -1,12 +1,17 @@
 import json
+import shutil
 
 import pytest
-from conftest import corefsum
+from conftest import REPOSITORY, corefsum, tiny_study
 
+from corefsum.errors import CorefsumError
 from corefsum.evaluation.loading import SHIPPED
-from corefsum.training.card import whole_recipe
+from corefsum.evaluation.records import read_record
+from corefsum.evaluation.run import score_only, train_only
+from corefsum.report.summarizer_tables import TESTED
+from corefsum.training.card import read_card, whole_recipe
 from corefsum.training.study import Study
-from tools.summarizer import OVERRIDES, VARIANT
+from tools.summarizer import OVERRIDES, VARIANT, package
 
 CHAT = "Ann: Is Tom coming tonight?\nBob: No, he is ill. But I can lend you my car.\nAnn: Thanks!"
 
@@ -16,6 +21,24 @@ def test_the_adapters_are_small_whole_and_what_make_summarizer_trains():
     assert sum(path.stat().st_size for path in SHIPPED.iterdir()) < 15e6
     assert recipe.variant == VARIANT and len(recipe.backbone_revision) == 40
     assert recipe.model_dump(include=set(settings) - {"name"}).items() <= settings.items()
+
+
+def test_the_stored_test_scores_are_of_the_packaged_adapters():
+    tested = read_record(REPOSITORY / "results" / TESTED).run
+    assert tested["history"] == read_card(SHIPPED)["training"]["history"]
+    assert tested["dialogues"]["test"] == 819
+
+
+def test_packaged_weights_are_tested_only_in_the_study_that_trained_them(tiny, tmp_path):
+    study, packaged = tiny_study(tiny, lora_rank=1), tmp_path / "packaged"
+    package(trained := train_only(study, VARIANT), packaged)
+    shutil.rmtree(trained)
+    tested = read_record(score_only(study, packaged)).run
+    assert tested["history"] == read_card(packaged)["training"]["history"]
+    assert not trained.exists()
+
+    with pytest.raises(CorefsumError, match="differs in the train data"):
+        score_only(tiny_study(tiny, lora_rank=1, train_size=8), packaged)
 
 
 @pytest.mark.slow

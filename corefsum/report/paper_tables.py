@@ -84,10 +84,8 @@ def table3(results: Results) -> Table:
         rows.append([runs.label(name), runs.source, *means])
     notes = ["The paper does not say which variant its large model is."]
     for runs in dict.fromkeys(runs for runs, _ in large):
-        trained = "adapters" if runs.settings.get("lora_rank") else "every weight"
-        notes.append(
-            f"{runs.name} trains {trained} of {runs.backbone}, tested on {runs.sizes['test']}."
-        )
+        trained = "adapters" if runs.settings.get("lora_rank") else "all weights"
+        notes.append(f"In {runs.name}, {trained} of {runs.backbone} were {runs.amount}.")
     if not large:
         notes.append(
             "No large model of ours has been tested; make reproduce PROFILE=large does it."
