@@ -34,6 +34,8 @@ MIDDLING = {"score": 0, "errors": []}
 def few_resamples(request, monkeypatch):
     if "released" not in request.fixturenames:
         monkeypatch.setattr(significance, "RESAMPLES", 50)
+        # Past the cache, or later tests would be handed these few draws.
+        monkeypatch.setattr(significance, "_times_drawn", significance._times_drawn.__wrapped__)
 
 
 @pytest.fixture

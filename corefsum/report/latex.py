@@ -16,6 +16,7 @@ ESCAPES = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "[": "{[}",
     "*": "{*}",
     "–": "--",
+    "−": "$-$",
     "±": r"$\pm$",
     "§": r"\S{}",
     "α": r"$\alpha$",
