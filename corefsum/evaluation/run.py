@@ -106,8 +106,8 @@ def _test(study: Study, identity: Identity, checkpoint: Path) -> None:
     corpus = study.corpus | {"bundled": [d for d in all_bundled() if d.text not in trained_on]}
     resolved, card = _resolve(study, identity, corpus), read_card(checkpoint)
     # A few links differ between CPUs, and the record names those that the model learned from.
-    learned_from = card["identity"].get("split_links_sha256", {})
-    identity["split_links_sha256"] |= {s: learned_from[s] for s in ["train"] if s in learned_from}
+    if learned_from := card["identity"].get("split_links_sha256", {}).get("train"):
+        identity["split_links_sha256"]["train"] = learned_from
     folder, training = study.record_folder(identity["variant"], identity["seed"]), card["training"]
 
     def changes(record: Path) -> list[str]:
