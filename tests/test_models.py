@@ -101,13 +101,26 @@ def test_neutral_fusion_gives_stock_barts_logits(tiny, name):
     torch.testing.assert_close(logits(model, examples[:1]), stock.logits)
 
 
-@pytest.mark.parametrize("name", [name for name in VARIANTS if name != "base"])
+@pytest.mark.parametrize(
+    "name", [name for name in VARIANTS if name not in ("base", "gnn-identity")]
+)
 def test_links_change_the_loss_and_the_summaries(tiny, name):
     model, linked, _ = build(tiny, name, max_tokens=24)
     unlinked = [model.example(dialogue, []) for dialogue in DIALOGUES]
     assert model(unlinked).isfinite().all()
     assert (model(linked) != model(unlinked)).all()
     assert model.generate(linked) != model.generate(unlinked)
+
+
+def test_the_identity_gnn_starts_as_bart_and_learns_to_read_its_links(tiny):
+    model, linked, settings = build(tiny, "gnn-identity")
+    assert torch.equal(model(linked), build(tiny, "base")[0](linked))
+    trainer = Trainer(model, settings, 1)
+    for step in range(3):
+        trainer.step(linked, step, 3)
+    unlinked = [model.example(dialogue, []) for dialogue in DIALOGUES]
+    assert abs(model.fusion.learned_lambda() - 1) > 10 * settings.learning_rate
+    assert (model.eval()(linked) != model(unlinked)).any()
 
 
 @pytest.mark.parametrize("name", [*FIVE, "attention-released"])

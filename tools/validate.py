@@ -5,22 +5,22 @@ Each score's record goes to `results/validation/STUDY/`.
 
 import argparse
 import shutil
+from pathlib import Path
 from statistics import fmean
 
 from corefsum.errors import CorefsumError, exit_on_mistakes
 from corefsum.evaluation.records import read_record
 from corefsum.evaluation.run import train_only
-from corefsum.evaluation.stage import evaluate
+from corefsum.evaluation.stage import OF_THE_WORK, evaluate
 from corefsum.settings import DECODING, read_overrides
 from corefsum.storage import home
 from corefsum.training.study import Study
 
 
-def validate(study: Study, variant: str, decoding: str) -> str:
-    """Train if need be, store the record, and return a line of its scores."""
+def validate(study: Study, variant: str, checkpoint: Path, decoding: str) -> str:
+    """Store the record, and return a line of its scores."""
     changes = read_overrides(decoding, DECODING | {"validation_size"})
-    work = study.settings.model_dump(include={"validation_size", "precision"})
-    checkpoint = train_only(study, variant)
+    work = study.settings.model_dump(include=OF_THE_WORK)
     folder = evaluate(checkpoint, "validation", None, work | changes, variant)
     name = "-".join([checkpoint.name, *(f"{key}={changes[key]}" for key in sorted(changes))])
     shutil.copytree(folder, home() / "results/validation" / study.label / name, dirs_exist_ok=True)
@@ -35,8 +35,9 @@ def main(args: argparse.Namespace) -> None:
         raise CorefsumError("This reads SAMSum; for your own files use corefsum evaluate --test")
     print("   R-1    R-2    R-L  Words", flush=True)
     for variant in args.variants.split() or ["base"]:
+        checkpoint = train_only(study, variant)
         for decoding in args.decodings.split(","):
-            print(validate(study, variant, decoding), flush=True)
+            print(validate(study, variant, checkpoint, decoding), flush=True)
 
 
 if __name__ == "__main__":

@@ -19,6 +19,8 @@ def device_type() -> str:
         except RuntimeError as error:
             fault = first_line(error)
         else:
+            # cuDNN plans its attention anew for each shape, and our batches seldom repeat one.
+            torch.backends.cuda.enable_cudnn_sdp(False)
             return "cuda"
     elif _gpu_is_present():
         build = f"CUDA {torch.version.cuda}" if torch.version.cuda else "CPUs alone"

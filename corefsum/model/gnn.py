@@ -44,3 +44,15 @@ class CorefGNN(Fusion):
 
     def fast_parameters(self) -> list[nn.Parameter]:
         return list(self.layers.parameters())
+
+
+class IdentityGNN(CorefGNN):
+    """Ours: it starts as BART, at λ = 1, so untrained layers cannot scramble BART's states."""
+
+    def __init__(self, config: Any, recipe: Recipe) -> None:
+        super().__init__(config, recipe)
+        nn.init.ones_(self.lam)
+
+    def fast_parameters(self) -> list[nn.Parameter]:
+        """At BART's rate, λ could move only about 0.05 in an epoch of SAMSum."""
+        return list(self.parameters())

@@ -17,6 +17,7 @@ VARIANTS = {
     "attention": "attention:CorefAttention",
     "transformer": "transformer:CorefTransformer",
     "named": "named:Named",
+    "gnn-identity": "gnn:IdentityGNN",
     "named-addressed": "remedies:Addressed",
     "named-margin": "remedies:Margin",
     "attention-shuffled": "attention:ShuffledAttention",

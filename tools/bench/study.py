@@ -5,7 +5,7 @@ from typing import Any
 
 from corefsum.errors import notice
 from corefsum.model.batching import training_batches
-from corefsum.model.hardware import matmul_gflops, settled
+from corefsum.model.hardware import device_type, matmul_gflops, settled
 from corefsum.storage import digest
 from corefsum.training.building import build_model
 from corefsum.training.checkpoint import load_checkpoint
@@ -15,6 +15,7 @@ from tools.bench import contenders, costs
 from tools.bench.racing import apart, each_apart, race, ratio
 
 TIMED_BATCHES, GENERATED, FINE_TUNING, VALIDATED, REPEATS = 8, 24, 128, 48, 2
+GPU_SCALE = 4  # times as many dialogues are timed there, or a contender would end in a moment
 PEERS = {"train": ("trainer", "grouped"), "generate": ("released", "stock")}
 
 
@@ -28,8 +29,9 @@ def measure(study: Study) -> dict[str, Any]:
     epoch = sorted(
         training_batches(lengths, settings.batch_size, "bench"), key=lambda b: lengths[b[-1]]
     )
-    stride = max(len(epoch) // TIMED_BATCHES, 1)
-    batches = epoch[stride // 2 :: stride][:TIMED_BATCHES]
+    scale = GPU_SCALE if device_type() == "cuda" else 1
+    stride = max(len(epoch) // (scale * TIMED_BATCHES), 1)
+    batches = epoch[stride // 2 :: stride][: scale * TIMED_BATCHES]
     chosen = sorted(index for batch in batches for index in batch)
     gflop = {"train": costs.training_gflop(model, [examples[i] for i in chosen]) / len(chosen)}
 
@@ -41,7 +43,10 @@ def measure(study: Study) -> dict[str, Any]:
             notice(f"Fine-tuning a model with {who}; it is kept for the next time")
             apart(contenders.train, who, own, train[:FINE_TUNING], models / who)
         quality[who], _ = apart(costs.quality, own, validation[:VALIDATED], models / who)
-    model, generated = load_checkpoint(models / "ours"), validation[:GENERATED]
+    model, generated = (
+        load_checkpoint(models / "ours").to(device_type()),
+        validation[: scale * GENERATED],
+    )
     read = [model.example(dialogue, []) for dialogue in generated]
     gflop["generate"] = costs.generation_gflop(model, model.bart.config, read)
 

@@ -1,0 +1,48 @@
+"""Decode a study's models again, with every summary forced to the same number of tokens.
+
+That number is the validation references' mean. The records go to `results/equal_length/STUDY/`.
+"""
+
+import argparse
+import shutil
+from pathlib import Path
+from statistics import fmean
+
+from corefsum.data.backbone import load_tokenizer, tokenize
+from corefsum.errors import CorefsumError, exit_on_mistakes
+from corefsum.evaluation.records import read_record
+from corefsum.evaluation.run import train_only
+from corefsum.evaluation.stage import OF_THE_WORK, evaluate
+from corefsum.training.study import Study
+
+SPECIAL_TOKENS = 3  # BART opens a summary with two, and ends it with one
+
+
+def decode_again(study: Study, variant: str, seed: int) -> Path:
+    tokenizer = load_tokenizer(study.settings.backbone)
+    lengths = [len(tokenize(tokenizer, d.summary or "").ids) for d in study.corpus["validation"]]
+    tokens = round(fmean(lengths)) + SPECIAL_TOKENS
+    work = study.settings.model_dump(include=OF_THE_WORK)
+    checkpoint = train_only(study, variant, seed)
+    forced = {"min_tokens": tokens, "max_tokens": tokens}
+    folder = evaluate(checkpoint, "test", None, work | forced, variant)
+    destination = study.results / "equal_length" / study.label / checkpoint.name
+    return shutil.copytree(folder, destination, dirs_exist_ok=True)
+
+
+def main(args: argparse.Namespace) -> None:
+    study = Study(args.profile or "laptop", args.set)
+    if study.settings.corpus != "samsum":
+        raise CorefsumError("This reads SAMSum; for your own files use corefsum evaluate --test")
+    if not (paths := sorted((study.results / study.label).glob("*/run.json"))):
+        raise CorefsumError(f"The study {study.label} has no runs yet; `make reproduce` makes them")
+    for path in paths:
+        record = read_record(path.parent)
+        print(decode_again(study, record.variant, record.seed), flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    for option in ("profile", "set"):
+        parser.add_argument(f"--{option}", default="")
+    exit_on_mistakes(lambda: main(parser.parse_args()))
