@@ -4,15 +4,16 @@ That number is the validation references' mean. The records go to `results/equal
 """
 
 import argparse
-import shutil
 from pathlib import Path
 from statistics import fmean
 
 from corefsum.data.backbone import load_tokenizer, tokenize
 from corefsum.errors import CorefsumError, exit_on_mistakes
-from corefsum.evaluation.records import read_record
+from corefsum.evaluation.records import read_record, write_record
 from corefsum.evaluation.run import train_only
 from corefsum.evaluation.stage import OF_THE_WORK, evaluate
+from corefsum.storage import digest
+from corefsum.training.card import read_card
 from corefsum.training.study import Study
 
 SPECIAL_TOKENS = 3  # BART opens a summary with two, and ends it with one
@@ -25,9 +26,12 @@ def decode_again(study: Study, variant: str, seed: int) -> Path:
     work = study.settings.model_dump(include=OF_THE_WORK)
     checkpoint = train_only(study, variant, seed)
     forced = {"min_tokens": tokens, "max_tokens": tokens}
-    folder = evaluate(checkpoint, "test", None, work | forced, variant)
-    destination = study.results / "equal_length" / study.label / checkpoint.name
-    return shutil.copytree(folder, destination, dirs_exist_ok=True)
+    record = read_record(evaluate(checkpoint, "test", None, work | forced, variant))
+    # By this the report knows that a run's record is of the same weights.
+    origin = {"history_sha256": digest(read_card(checkpoint)["training"]["history"])}
+    folder = study.results / "equal_length" / study.label / checkpoint.name
+    write_record(folder, record.run | origin, record.predictions)
+    return folder
 
 
 def main(args: argparse.Namespace) -> None:
