@@ -12,6 +12,7 @@ from corefsum.errors import CorefsumError, exit_on_mistakes
 from corefsum.evaluation.records import read_record, write_record
 from corefsum.evaluation.run import train_only
 from corefsum.evaluation.stage import OF_THE_WORK, evaluate
+from corefsum.report.results import EQUAL_LENGTH
 from corefsum.storage import digest
 from corefsum.training.card import read_card
 from corefsum.training.study import Study
@@ -29,7 +30,7 @@ def decode_again(study: Study, variant: str, seed: int) -> Path:
     record = read_record(evaluate(checkpoint, "test", None, work | forced, variant))
     # By this the report knows that a run's record is of the same weights.
     origin = {"history_sha256": digest(read_card(checkpoint)["training"]["history"])}
-    folder = study.results / "equal_length" / study.label / checkpoint.name
+    folder = study.results / EQUAL_LENGTH / study.label / checkpoint.name
     write_record(folder, record.run | origin, record.predictions)
     return folder
 

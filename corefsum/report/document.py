@@ -67,6 +67,7 @@ OF_ANY_CORPUS = [
     Part("seeds", "10", study_tables.seeds),
     Part("gain_by_size", "10", plots.gain_by_size, "Does the gain grow with the training set?"),
     Part("equal_length", "10", study_tables.equal_length),
+    Part("forced_length", "10", study_tables.forced_length),
     Part("precision", "10", study_tables.precision),
     Part("py_rouge", "10", partial(paper_tables.table2, scorer="py-rouge")),
     Part("swap_test", "11", link_tables.swap_test),

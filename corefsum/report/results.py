@@ -21,6 +21,7 @@ __all__ = ["CONTROLS", "LABELS", "Results", "Runs", "label"]
 
 PILOTS = ("laptop-ed4c9a",)  # too small to say anything, so left out beside any other study
 SHARED = ("study", "data_sha256", "method_version", "input_format", "backbone_revision")
+EQUAL_LENGTH = "equal_length"  # the folder of summaries that were decoded again
 RATING_FILES = {"person": "ratings", "model": "ratings_model"}
 
 
@@ -127,6 +128,23 @@ class Results:
         """What the plots show: the largest group with the paper's four models, or the fullest."""
         fullest = max(self.groups, key=lambda r: (r.tests_paper, len(r.others)), default=None)
         return self.largest_with(*MODELS) or fullest
+
+    def decoded_again(self, runs: Runs) -> Runs | None:
+        """Those of these runs that have also written summaries of one forced length."""
+        forced = {
+            (record.run.get("history_sha256"), record.run["data_sha256"]["test"]): record
+            for record in read_records(self.folder / EQUAL_LENGTH)
+        }
+        again = []
+        for run in (record.run for record in runs.records):
+            if found := forced.get((digest(run["history"]), run["data_sha256"]["test"])):
+                again.append(
+                    Record(
+                        run | {"settings": run["settings"] | found.run["settings"]},
+                        found.predictions,
+                    )
+                )
+        return Runs(again) if again else None
 
     def analysis(self, name: str) -> Any:
         return stored_analysis(self.folder, name)

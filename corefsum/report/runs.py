@@ -20,7 +20,10 @@ from corefsum.report.uncertainty import (
     seed_variance,
 )
 
-LABELS = MODELS | {"named": "Named (not in the paper)"}
+LABELS = MODELS | {
+    "named": "Named (not in the paper)",
+    "gnn-identity": "Identity GNN (not in the paper)",
+}
 # Each control, and the model that it is a control for.
 CONTROLS = {
     "attention-shuffled": "attention",

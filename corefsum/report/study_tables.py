@@ -100,7 +100,7 @@ def seeds(results: Results) -> Table:
 def _length_note(results: Results) -> str:
     return (
         "The gain at equal length is the intercept of a line through each dialogue's gain against "
-        "its change in length; nothing is decoded again. A gain that vanishes there is explained "
+        "its change in length, with nothing decoded again. A gain that vanishes there is explained "
         f"by length. {intervals_note(results)}"
     )
 
@@ -134,3 +134,33 @@ def equal_length(results: Results) -> Table:
     return Table(
         "Does a ROUGE-2 gain remain at equal length?", columns, rows, _length_note(results)
     )
+
+
+def forced_length(results: Results) -> Table:
+    rows: list[list[Cell]] = []
+    notes = []
+    for runs in results.groups:
+        if not (again := results.decoded_again(runs)) or not again.others:
+            continue
+        for name in again.others:
+            gain = again.difference(name)
+            rows.append([again.label(name), runs.source, len(again.variants[name])])
+            rows[-1] += [again.difference(name, "rouge1-p"), gain, gain and again.judge(gain)]
+        notes.append(
+            f"In {runs.source}, every model was decoded again with min_tokens and max_tokens at "
+            f"{again.settings['max_tokens']}; the baseline then scores "
+            f"{again.values('base', 'rouge2').mean():.2f} on R-2."
+        )
+    notes.append(
+        "A forced length pads some summaries and cuts others. Brackets are corrected 95% intervals "
+        "over dialogues and seeds."
+    )
+    columns: Columns = [
+        "Model",
+        "Source",
+        "Seeds",
+        *map(gain_column, ("ΔR-1 P", "ΔR-2")),
+        "A gain is",
+    ]
+    title = "Is there a gain when all summaries are decoded to the same length?"
+    return Table(title, columns, rows, " ".join(notes))
