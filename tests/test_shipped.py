@@ -41,6 +41,15 @@ def test_packaged_weights_are_tested_only_in_the_study_that_trained_them(tiny, t
         score_only(tiny_study(tiny, lora_rank=1, train_size=8), packaged)
 
 
+def test_packaged_weights_are_tested_with_the_decoding_that_they_were_last_given(tiny, tmp_path):
+    train_only(first := tiny_study(tiny, lora_rank=1, name="mine"), VARIANT)
+    tuned = tiny_study(tiny, lora_rank=1, name="mine", length_penalty=2)
+    package(train_only(tuned, VARIANT), packaged := tmp_path / "packaged")
+    assert read_record(score_only(tuned, packaged)).run["settings"]["length_penalty"] == 2
+    with pytest.raises(CorefsumError, match="differs in the setting length_penalty"):
+        score_only(first, packaged)
+
+
 @pytest.mark.slow
 def test_a_chat_is_summarized_with_no_training(tmp_path, bart_base):
     (chat := tmp_path / "chat.txt").write_text(CHAT)

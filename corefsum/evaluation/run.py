@@ -49,7 +49,10 @@ def train_only(study: Study, name: str, seed: int = 1) -> Path:
 
 def score_only(study: Study, checkpoint: Path) -> Path:
     """The record of a model that was trained elsewhere with this study's data and settings."""
-    trained = read_card(checkpoint)["identity"]
+    card = read_card(checkpoint)
+    decoding = {name: card["recipe"][name] for name in DECODING & card["recipe"].keys()}
+    # Its decoding may have been tuned since it was trained.
+    trained = card["identity"] | {"settings": card["identity"]["settings"] | decoding}
     identity = run_identity(study, trained["variant"], trained["seed"])
     if changed := changed_inputs(trained, identity, "evaluate"):
         raise CorefsumError(f"{checkpoint} is of another study: it differs in {', '.join(changed)}")
