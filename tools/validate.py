@@ -4,16 +4,16 @@ Each score's record goes to `results/validation/STUDY/`.
 """
 
 import argparse
-import shutil
 from pathlib import Path
 from statistics import fmean
 
 from corefsum.errors import CorefsumError, exit_on_mistakes
-from corefsum.evaluation.records import read_record
+from corefsum.evaluation.records import read_record, write_record
 from corefsum.evaluation.run import train_only
 from corefsum.evaluation.stage import OF_THE_WORK, evaluate
 from corefsum.settings import DECODING, read_overrides
 from corefsum.storage import home
+from corefsum.training.card import read_card
 from corefsum.training.study import Study
 
 
@@ -23,8 +23,9 @@ def validate(study: Study, variant: str, checkpoint: Path, decoding: str) -> str
     work = study.settings.model_dump(include=OF_THE_WORK)
     folder = evaluate(checkpoint, "validation", None, work | changes, variant)
     name = "-".join([checkpoint.name, *(f"{key}={changes[key]}" for key in sorted(changes))])
-    shutil.copytree(folder, home() / "results/validation" / study.label / name, dirs_exist_ok=True)
-    record = read_record(folder)
+    record, history = read_record(folder), read_card(checkpoint)["training"]["history"]
+    run = record.run | {"validation_history": history["validation"]}
+    write_record(home() / "results/validation" / study.label / name, run, record.predictions)
     scores = (f"{record.scores(metric).mean():6.2f}" for metric in ("rouge1", "rouge2", "rougeL"))
     return f"{' '.join(scores)} {fmean(record.column('words')):6.1f}  {name}"
 
