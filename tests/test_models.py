@@ -206,6 +206,14 @@ def test_likelihood_by_hand_and_apart_from_the_training_loss(tiny, first_token_l
     torch.testing.assert_close(model.training_loss([example], 0.1)[0], smoothed)
 
 
+@pytest.mark.parametrize("first_token_loss", [True, False])
+def test_a_summarys_loss_is_the_same_in_a_padded_batch(tiny, first_token_loss):
+    model, examples, _ = build(tiny, "base", first_token_loss=first_token_loss)
+    assert len({len(example.labels) for example in examples}) > 1
+    alone = torch.cat([model.training_loss([example], 0.1) for example in examples])
+    torch.testing.assert_close(model.training_loss(examples, 0.1), alone)
+
+
 def test_margin_adds_what_the_exchanged_summary_lacks_of_its_lead(tiny):
     model, _, _ = build(tiny, "named-margin")
     turns = as_dialogue("Ann: I pay.\nBob: Good.").turns

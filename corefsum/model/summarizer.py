@@ -109,12 +109,14 @@ class Summarizer(nn.Module, Reader):
         return sum(len(e.labels) - (not self.recipe.first_token_loss) for e in examples)
 
     def _predict(self, rows: list[list[int]], encoded: dict[str, Any]) -> tuple[Tensor, Tensor]:
-        """Logits (batch, k, vocabulary), and the targets (batch, k) that they are judged by."""
+        """Logits (targets, vocabulary), and the labels (batch, k) that hold those targets."""
         labels = self._padded(rows, IGNORED)
-        logits = self.logits(encoded, labels)
+        shifted = self.bart.prepare_decoder_input_ids_from_labels(labels)
+        states = self.bart.model(**encoded, decoder_input_ids=shifted, use_cache=False)[0]
         if not self.recipe.first_token_loss:
             labels[:, 0] = IGNORED
-        return logits, labels
+        # Scoring the vocabulary is the decoder's dearest step, so padding is spared it.
+        return self.bart.lm_head(states[labels != IGNORED]) + self.bart.final_logits_bias, labels
 
     @torch.no_grad()
     def generate(self, examples: Sequence[Example]) -> list[str]:
@@ -134,11 +136,9 @@ class Summarizer(nn.Module, Reader):
         return pad_sequence(tensors, batch_first=True, padding_value=value).to(self.bart.device)
 
 
-def _cross_entropy(logits: Tensor, targets: Tensor, label_smoothing: float = 0.0) -> Tensor:
+def _cross_entropy(logits: Tensor, labels: Tensor, label_smoothing: float = 0.0) -> Tensor:
+    is_target = labels != IGNORED
     losses = nn.functional.cross_entropy(
-        logits.flatten(0, 1).float(),
-        targets.flatten(),
-        reduction="none",
-        label_smoothing=label_smoothing,
+        logits.float(), labels[is_target], reduction="none", label_smoothing=label_smoothing
     )
-    return losses.view_as(targets).sum(dim=1)
+    return losses.new_zeros(labels.shape).masked_scatter(is_target, losses).sum(dim=1)
