@@ -87,14 +87,15 @@ def headline_table(results: Results) -> Table:
         return [*cells, gain, found.measured, found.verdict, found.size]
 
     judged = results.judged_models
-    groups = list(dict.fromkeys(runs for runs, _ in judged))
+    largest = results.largest_with("base")  # shown even before any variant has joined it
+    groups = list(dict.fromkeys([*filter(None, [largest]), *(runs for runs, _ in judged)]))
     rows = [
         row(runs, name)
         for runs in groups
         for name in runs.models
         if name == "base" or (runs, name) in judged
     ]
-    shown = {name for _, name in judged} | ({"base"} if judged else set())
+    shown = {name for _, name in judged} | ({"base"} if groups else set())
     for name in sorted(reported.MODELS.keys() - shown, key=in_order):
         rows.append(row(results.largest_with(name), name))
     notes = [
