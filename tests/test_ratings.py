@@ -172,6 +172,8 @@ def test_agreement_with_faceval_by_hand(tmp_path):
     study.save("A model", answers, "model")
     found = study.analyse("model")
     chance = 0.3 * 0.4 + 0.7 * 0.6
+    low, high = found["faceval"].pop("kappa_interval")
+    assert -1 <= low < 0 < found["faceval"]["kappa"] < high <= 1, "ten summaries show little"
     assert found["faceval"] == pytest.approx(
         {
             "summaries": 10,

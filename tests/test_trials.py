@@ -32,13 +32,13 @@ def test_the_labels_are_of_the_stored_summaries():
 
 
 @needs_data("samsum/corpus.7z", "human/FacEval_human_result.csv")
-@pytest.mark.parametrize("name", reading.READINGS)
+@pytest.mark.parametrize("name", [*reading.READINGS, *reading.OF_A_PROFILE])
 def test_each_committed_reading_is_of_the_sheet_that_its_tool_writes(tmp_path, name):
-    create, records = reading.READINGS[name]
-    folder = REPOSITORY / "results" / records
-    assert (
-        labels_of(create(folder, tmp_path))["items"] == read_labels(folder / "labels.json")["items"]
-    )
+    results = REPOSITORY / "results"
+    profile = read_labels(results / "analysis/labels.json")["source"]["study"]
+    study, labels, source = reading.prepare(name, profile, results, tmp_path)
+    assert labels_of(study)["items"] == read_labels(labels)["items"]
+    assert source == read_labels(labels)["source"]
 
 
 def test_the_shipped_model_was_read_on_its_stored_test_summaries():

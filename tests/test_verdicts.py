@@ -17,7 +17,7 @@ from corefsum.evaluation.significance import Interval, bootstrap, verdict
 from corefsum.report import link_tables, paper_tables, study_tables
 from corefsum.report.claims import all_claims, claims, trained
 from corefsum.report.examples import win_and_loss
-from corefsum.report.headline import answer
+from corefsum.report.headline import answer, headline_table
 from corefsum.report.results import Results, Runs, comparable
 from corefsum.report.uncertainty import Estimate, Variance, dialogue_variance, seed_variance
 from corefsum.storage import write_json
@@ -272,6 +272,35 @@ def test_exported_labels_fill_the_tables_and_choose_the_examples(folder):
     plant(folder, "base")
     plant(folder, "attention", size=30)
     assert Results(folder).ratings("model") is None, "these runs did not write what was rated"
+
+
+def test_the_shipped_summarizers_ratings_name_its_own_run_and_go_when_it_changes(folder, capsys):
+    plant(folder, "base")
+    plant(folder, "named", study="shipped", profile="large")
+    chosen = [replace(as_dialogue(f"Ann: {n}"), id=str(n)) for n in range(60)]
+    writers = {"base": "base", "shipped": "named"}
+    systems = {name: {d.id: f"{v} on {d.id}" for d in chosen} for name, v in writers.items()}
+    study = RatingStudy.create(folder / "ratings", chosen, systems)
+    study.save("a", dict.fromkeys(study.codes, {"score": 0, "errors": []}), kind="model")
+    export_labels(study, folder / "analysis/labels.json")
+
+    def sources():
+        return [row[1] for row in paper_tables.table5(Results(folder), "model").rows]
+
+    assert sources() == ["ours (laptop, bf16)", "ours (shipped, bf16)"]
+    shutil.rmtree(folder / "shipped")
+    plant(folder, "attention", study="shipped", profile="large")
+    assert sources() == ["ours (laptop, bf16)"]
+    assert "of other summaries" in capsys.readouterr().err
+
+
+def test_the_headline_shows_a_larger_baseline_that_has_no_variant_yet(folder):
+    plant(folder, "base")
+    plant(folder, "attention", 1)
+    plant(folder, "base", 3, study="full", dialogues=TEMPLATE["dialogues"] | {"train": 14731})
+    full, laptop, attention, *_ = headline_table(Results(folder)).rows
+    assert (full[1], laptop[1]) == ("ours (full, bf16)", "ours (laptop, bf16)")
+    assert full[3] == pytest.approx(23) and attention[5].value == pytest.approx(1)
 
 
 def test_only_labels_make_a_summary_a_win():

@@ -1,24 +1,32 @@
-"""The shipped summarizer's two blind readings: of its trials, and beside FacEval's large models.
+"""The committed blind readings: two of a profile's models, and two of the shipped summarizer.
 
 The first call writes a sheet for raters. Once theirs are returned, another exports the labels.
 """
 
 import argparse
 from pathlib import Path
+from typing import Any
 
-from corefsum.data.corpora import samsum
-from corefsum.errors import exit_on_mistakes
+from corefsum.data.corpora import all_bundled, samsum
+from corefsum.errors import CorefsumError, exit_on_mistakes
 from corefsum.evaluation.human import PAPERS, PLAIN, faceval_summaries, faceval_systems
 from corefsum.evaluation.rating_analysis import export_labels
 from corefsum.evaluation.rating_sheet import collect_sheets, write_sheet
 from corefsum.evaluation.ratings import RatingStudy
 from corefsum.evaluation.records import read_record
+from corefsum.report.results import SHIPPED, Results, Runs
 from corefsum.report.summarizer_tables import TESTED, TRIALS
 from corefsum.storage import home
 
+PAIR = ("base", "attention")
+
+
+def _by_id(rows: list[dict[str, Any]]) -> dict[str, str]:
+    return {row["id"]: row["summary"] for row in rows}
+
 
 def summaries_in(record: Path) -> dict[str, str]:
-    return {row["id"]: row["summary"] for row in read_record(record).predictions}
+    return _by_id(read_record(record).predictions)
 
 
 def trials(folder: Path, parent: Path) -> RatingStudy:
@@ -35,25 +43,58 @@ def peers(folder: Path, parent: Path) -> RatingStudy:
         for id_, own in faceval_summaries().items()
     }
     dialogues = [dialogue for dialogue in samsum()["test"] if dialogue.id in theirs[PAPERS]]
-    systems = theirs | {"shipped": summaries_in(folder)}
+    systems = theirs | {SHIPPED: summaries_in(folder)}
     return RatingStudy.create(parent, dialogues, systems, len(dialogues), faceval=labelled)
 
 
+def study(runs: Runs, results: Path, parent: Path) -> RatingStudy:
+    """For Tables 5 and 6."""
+    systems = {name: _by_id(runs.variants[name][0].predictions) for name in runs.models}
+    systems[SHIPPED] = summaries_in(results / TESTED)
+    return RatingStudy.create(parent, samsum()["test"], systems, faceval=faceval_summaries())
+
+
+def examples(runs: Runs, results: Path, parent: Path) -> RatingStudy:
+    """For Table 7 and Figure 1."""
+    systems = {name: _by_id(runs.variants[name][0].run["bundled"]) for name in PAIR}
+    dialogues = [dialogue for dialogue in all_bundled() if dialogue.id in systems["base"]]
+    return RatingStudy.create(parent, dialogues, systems, len(dialogues))
+
+
 READINGS = {"trials": (trials, TRIALS), "peers": (peers, TESTED)}
+OF_A_PROFILE = {"study": (study, "labels"), "examples": (examples, "example_labels")}
 
 
-def main(reading: str) -> None:
-    create, records = READINGS[reading]
-    folder = home() / "results" / records
-    study = create(folder, home() / "ratings")
-    sheet = write_sheet(study, study.folder / "sheet.csv")
-    if collect_sheets(study):
-        print(export_labels(study, folder / "labels.json", {"records": records}))
+def prepare(
+    reading: str, profile: str, results: Path, parent: Path
+) -> tuple[RatingStudy, Path, dict[str, Any]]:
+    """The rating study, the file for its labels, and what that file says was rated."""
+    if reading in READINGS:
+        of_records, records = READINGS[reading]
+        folder = results / records
+        return of_records(folder, parent), folder / "labels.json", {"records": records}
+    if not (runs := Results(results).largest_with(*PAIR, study=profile)):
+        raise CorefsumError(f"The {profile} profile has no runs of {' and '.join(PAIR)} to rate")
+    of_runs, name = OF_A_PROFILE[reading]
+    source = {"study": profile, "seed": runs.variants["base"][0].seed}
+    return of_runs(runs, results, parent), results / "analysis" / f"{name}.json", source
+
+
+def main(args: argparse.Namespace) -> None:
+    rated, labels, source = prepare(
+        args.reading, args.profile, home() / "results", home() / "ratings"
+    )
+    sheet = write_sheet(rated, rated.folder / "sheet.csv")
+    if collect_sheets(rated):
+        print(export_labels(rated, labels, source))
     else:
-        print(f"Give raters {sheet}, and put their copies in {study.returned}")
+        print(f"Give raters {sheet}, and put their copies in {rated.returned}")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("reading", choices=READINGS)
-    exit_on_mistakes(lambda: main(parser.parse_args().reading))
+    parser.add_argument("reading", choices=[*OF_A_PROFILE, *READINGS])
+    parser.add_argument(
+        "--profile", default="laptop", help="whose runs `study` and `examples` rate"
+    )
+    exit_on_mistakes(lambda: main(parser.parse_args()))

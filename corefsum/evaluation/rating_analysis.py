@@ -152,11 +152,24 @@ def _agreement_with_faceval(finished: Finished) -> dict[str, Any] | None:
     both = ~np.isnan(ours + theirs)
     if not both.any():
         return None
-    ours, theirs = ours[both], np.broadcast_to(theirs, both.shape)[both]
-    chance = ours.mean() * theirs.mean() + (1 - ours.mean()) * (1 - theirs.mean())
+    counted = np.stack([both, both & (ours == 1), both & (theirs == 1), ours == theirs], axis=-1)
+    by_dialogue: dict[str, np.ndarray] = {}
+    for item, counts in zip(finished.items, counted.sum(axis=0), strict=True):
+        by_dialogue[item["id"]] = by_dialogue.get(item["id"], 0) + counts
+    rows = np.array([counts for counts in by_dialogue.values() if counts.any()])
+    pairs, by_us, by_them, _ = totals = rows.sum(axis=0)
+    kappa = None if np.isnan(_kappa(*totals)) else bootstrap(rows, statistic=_kappa)
     return {
         "summaries": int(both.any(axis=0).sum()),
-        "kappa": float(((ours == theirs).mean() - chance) / (1 - chance)) if chance < 1 else None,
-        "flagged": float(100 * ours.mean()),
-        "flagged_by_faceval": float(100 * theirs.mean()),
+        "kappa": kappa and kappa.value,
+        "kappa_interval": kappa and [kappa.low, kappa.high],
+        "flagged": float(100 * by_us / pairs),
+        "flagged_by_faceval": float(100 * by_them / pairs),
     }
+
+
+def _kappa(pairs: Any, by_us: Any, by_them: Any, agreed: Any) -> Any:
+    """NaN where both sides always give one and the same label."""
+    by_chance = (by_us * by_them + (pairs - by_us) * (pairs - by_them)) / pairs
+    with np.errstate(invalid="ignore"):
+        return (agreed - by_chance) / (pairs - by_chance)

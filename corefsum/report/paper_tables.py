@@ -10,7 +10,7 @@ from corefsum.evaluation.significance import Interval
 from corefsum.report import reported
 from corefsum.report.examples import bundled_examples
 from corefsum.report.frame import rouge_column
-from corefsum.report.results import Results
+from corefsum.report.results import SHIPPED, Results
 from corefsum.report.runs import Runs, in_order, label
 from corefsum.report.study_tables import ROUGES
 from corefsum.report.table import Cell, Column, Columns, Printed, Table, number, score_column
@@ -130,9 +130,11 @@ def ratings_note(ratings: Any, measures: Sequence[str], kind: str) -> str:
     if unfinished := ratings.get("unfinished"):
         notes.append(f"{unfinished} unfinished page(s) are left out.")
     if check := ratings.get("faceval"):
+        ends = check.get("kappa_interval") if ratings["enough"] else None
+        interval = f" [{number(ends[0])}, {number(ends[1])}]" if ends else ""
         notes.append(
             f"On {check['summaries']} summaries that FacEval's annotators also labelled, κ for a "
-            f"wrong person is {number(check['kappa'])}; these raters flagged "
+            f"wrong person is {number(check['kappa'])}{interval}; these raters flagged "
             f"{number(check['flagged'], 0)}%, and FacEval's "
             f"{number(check['flagged_by_faceval'], 0)}%."
         )
@@ -144,12 +146,14 @@ def _rated(results: Results, kind: str, title: str, columns: list[Column], print
     rows, measures = printed if kind == "person" else [], [c.name.lower() for c in columns]
     if ratings := results.ratings(kind):
         means = [ratings["measures"][measure]["mean"] for measure in measures]
-        names = {"base": ratings["baseline"], "shipped": "Shipped summarizer (the large profile)"}
+        names = {"base": ratings["baseline"], SHIPPED: "Shipped summarizer"}
+        sources = {SHIPPED: ratings.get("shipped_source", "ours (large)")}
         for name in sorted(means[0], key=in_order):
             cells = (
                 Interval(*mean[name]) if ratings["enough"] else mean[name][0] for mean in means
             )
-            rows.append([names.get(name, label(name)), ratings["source"], *cells])
+            if source := sources.get(name, ratings["source"]):
+                rows.append([names.get(name, label(name)), source, *cells])
         note = ratings_note(ratings, measures, kind)
     else:
         note = f"Ours are not rated yet: no {kind} has rated them. docs/rating.md says how to."

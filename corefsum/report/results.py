@@ -22,6 +22,7 @@ __all__ = ["CONTROLS", "LABELS", "Results", "Runs", "label"]
 PILOTS = ("laptop-ed4c9a",)  # too small to say anything, so left out beside any other study
 SHARED = ("study", "data_sha256", "method_version", "input_format", "backbone_revision")
 EQUAL_LENGTH = "equal_length"  # the folder of summaries that were decoded again
+SHIPPED = "shipped"  # its study, and its name among rated systems
 RATING_FILES = {"person": "ratings", "model": "ratings_model"}
 
 
@@ -175,8 +176,19 @@ class Results:
         if not (exported := self._labels("labels")):
             return {}
         labels, runs = exported
+        about = _rated_runs(runs) | {"shipped_source": self._shipped_source(labels)}
         each = {kind: analyse_labels(labels, kind) for kind in KINDS}
-        return {kind: found | _rated_runs(runs) for kind, found in each.items() if found}
+        return {kind: found | about for kind, found in each.items() if found}
+
+    def _shipped_source(self, labels: dict[str, Any]) -> str | None:
+        """None unless the shipped summarizer's record holds the summaries that were rated."""
+        if not (rated := _rated(labels, SHIPPED)):
+            return None
+        for runs in self.groups:
+            if runs.name == SHIPPED and rated <= _written(runs.records[0]):
+                return runs.source
+        notice("The shipped summarizer's ratings are left out: they are of other summaries")
+        return None
 
     def example_labels(self, runs: Runs) -> tuple[str, Any] | None:
         """The kind of rater, and their labels for these runs' summaries of bundled dialogues."""
@@ -191,19 +203,22 @@ class Results:
         write_json(path, {"values": found | _rated_runs(runs)})
 
 
+def _written(record: Record) -> set[tuple[str, str]]:
+    rows = [*record.predictions, *record.run["bundled"]]
+    return {(row["id"], digest(row["summary"])[:12]) for row in rows}
+
+
+def _rated(labels: dict[str, Any], system: str) -> set[tuple[str, str]]:
+    items = labels["items"].values()
+    return {(item["id"], item["summary_digest"]) for item in items if system in item["systems"]}
+
+
 def _wrote(runs: Runs, labels: dict[str, Any]) -> bool:
     """Are the rated summaries of the paper's models those of these runs' first seeds?"""
-    written = {
-        (name, row["id"], digest(row["summary"])[:12])
-        for name, (first, *_) in runs.variants.items()
-        for row in [*first.predictions, *first.run["bundled"]]
-    }
-    rated = {
-        (name, item["id"], item["summary_digest"])
-        for item in labels["items"].values()
-        for name in MODELS.keys() & item["systems"]
-    }
-    return bool(rated) and rated <= written
+    rated = {name: own for name in MODELS if (own := _rated(labels, name))}
+    return bool(rated) and all(
+        runs.has(name) and own <= _written(runs.variants[name][0]) for name, own in rated.items()
+    )
 
 
 def _rated_runs(runs: Runs) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from corefsum.evaluation.records import read_record
 from corefsum.evaluation.rouge import METRICS
 from corefsum.evaluation.significance import Interval, bootstrap
 from corefsum.report.paper_tables import ratings_note
-from corefsum.report.results import Results
+from corefsum.report.results import SHIPPED, Results
 from corefsum.report.study_tables import ROUGES
 from corefsum.report.table import Cell, Column, Columns, Table, gain_column, score_column
 from corefsum.storage import home, read_json
@@ -88,4 +88,4 @@ def peer_reading(results: Results) -> Table | None:
         "FacEval released, on its test dialogues."
     )
     title = "The shipped summarizer beside other large models"
-    return _reading(_stored(results, TESTED), "shipped", title, source)
+    return _reading(_stored(results, TESTED), SHIPPED, title, source)
