@@ -94,7 +94,7 @@ TRAINING = set(Settings.model_fields) - DATA - DECODING - OPERATIONAL
 PROFILES: dict[str, dict[str, Any]] = {
     "demo": {"corpus": "bundled", "train_size": 48, "epochs": 2},
     "laptop": {},
-    "full": {"train_size": None, "validation_size": None},
+    "full": {"train_size": None, "validation_size": None, "beams": 4, "early_stopping": False},
     "large": {
         "backbone": BART_LARGE_CNN,
         "train_size": None,
