@@ -13,7 +13,7 @@ from corefsum.evaluation.human import PAPERS, PLAIN, faceval_summaries, faceval_
 from corefsum.evaluation.rating_analysis import export_labels
 from corefsum.evaluation.rating_sheet import collect_sheets, write_sheet
 from corefsum.evaluation.ratings import RatingStudy
-from corefsum.evaluation.records import read_record
+from corefsum.evaluation.records import read_record, summaries_by_id
 from corefsum.report.results import SHIPPED, Results, Runs
 from corefsum.report.summarizer_tables import TESTED, TRIALS
 from corefsum.storage import home
@@ -21,12 +21,8 @@ from corefsum.storage import home
 PAIR = ("base", "attention")
 
 
-def _by_id(rows: list[dict[str, Any]]) -> dict[str, str]:
-    return {row["id"]: row["summary"] for row in rows}
-
-
 def summaries_in(record: Path) -> dict[str, str]:
-    return _by_id(read_record(record).predictions)
+    return summaries_by_id(read_record(record).predictions)
 
 
 def trials(folder: Path, parent: Path) -> RatingStudy:
@@ -49,14 +45,14 @@ def peers(folder: Path, parent: Path) -> RatingStudy:
 
 def study(runs: Runs, results: Path, parent: Path) -> RatingStudy:
     """For Tables 5 and 6."""
-    systems = {name: _by_id(runs.variants[name][0].predictions) for name in runs.models}
+    systems = {name: summaries_by_id(runs.variants[name][0].predictions) for name in runs.models}
     systems[SHIPPED] = summaries_in(results / TESTED)
     return RatingStudy.create(parent, samsum()["test"], systems, faceval=faceval_summaries())
 
 
 def examples(runs: Runs, results: Path, parent: Path) -> RatingStudy:
     """For Table 7 and Figure 1."""
-    systems = {name: _by_id(runs.variants[name][0].run["bundled"]) for name in PAIR}
+    systems = {name: summaries_by_id(runs.variants[name][0].run["bundled"]) for name in PAIR}
     dialogues = [dialogue for dialogue in all_bundled() if dialogue.id in systems["base"]]
     return RatingStudy.create(parent, dialogues, systems, len(dialogues))
 

@@ -3,7 +3,7 @@
 import re
 
 from corefsum.data.corpora import running_example
-from corefsum.evaluation.records import Record
+from corefsum.evaluation.records import Record, summaries_by_id
 from corefsum.report import reported
 from corefsum.report.results import Results, Runs, label
 from corefsum.report.table import Table, number
@@ -83,5 +83,5 @@ def _left_out(summary: str) -> list[str]:
 
 
 def _summary(record: Record) -> str:
-    written = {row["id"]: row["summary"] for row in record.run["bundled"]}
+    written = summaries_by_id(record.run["bundled"])
     return written.get(running_example().id, UNTESTED)

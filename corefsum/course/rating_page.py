@@ -9,6 +9,7 @@ from corefsum.course.rating_form import button, closing_with_the_kernel, rating_
 from corefsum.errors import CorefsumError
 from corefsum.evaluation.rating_sheet import collect_sheets, write_sheet
 from corefsum.evaluation.ratings import RatingStudy
+from corefsum.evaluation.records import summaries_by_id
 from corefsum.report.reported import MODELS
 from corefsum.report.results import Results
 from corefsum.storage import home
@@ -19,10 +20,7 @@ def study_of_runs(study: Study) -> RatingStudy | None:
     """The first seeds of the paper's four models. None until all four have been tested."""
     if not (runs := Results(study.results).largest_with(*MODELS, study=study.label)):
         return None
-    written = {
-        name: {row["id"]: row["summary"] for row in runs.variants[name][0].predictions}
-        for name in MODELS
-    }
+    written = {name: summaries_by_id(runs.variants[name][0].predictions) for name in MODELS}
     return RatingStudy.create(study.root / "ratings", study.corpus["test"], written)
 
 

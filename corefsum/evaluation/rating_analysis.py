@@ -22,6 +22,11 @@ MEASURES = ("score", *ERRORS)
 Labels = dict[str, Any]  # laid out in docs/rating.md
 
 
+def summary_digest(summary: str) -> str:
+    """How exported labels name a summary without holding its text."""
+    return digest(summary)[:12]
+
+
 def labels_of(study: RatingStudy) -> Labels:
     """People are numbered, since these may be published. Models keep their names."""
     if not (study.folder / "key.json").exists():
@@ -34,7 +39,7 @@ def labels_of(study: RatingStudy) -> Labels:
             items[code] = {
                 "id": dialogue,
                 "systems": [writers] if isinstance(writers, str) else writers,
-                "summary_digest": digest(summary)[:12],
+                "summary_digest": summary_digest(summary),
                 "faceval": key.get("faceval", {}).get(code),
             }
     active = [(r, answers) for r in study.raters() if (answers := study.answers(r.rater))]

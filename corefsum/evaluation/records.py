@@ -95,3 +95,7 @@ def read_record(folder: Path) -> Record:
 
 def read_records(results: Path) -> list[Record]:
     return [read_record(path.parent) for path in sorted(results.glob("*/*/run.json"))]
+
+
+def summaries_by_id(rows: list[dict[str, Any]]) -> dict[str, str]:
+    return {row["id"]: row["summary"] for row in rows}

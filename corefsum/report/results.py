@@ -8,7 +8,12 @@ from typing import Any
 import pandas as pd
 
 from corefsum.errors import notice
-from corefsum.evaluation.rating_analysis import analyse_labels, mean_labels, read_labels
+from corefsum.evaluation.rating_analysis import (
+    analyse_labels,
+    mean_labels,
+    read_labels,
+    summary_digest,
+)
 from corefsum.evaluation.ratings import KINDS, MIN_DIALOGUES, MIN_RATERS
 from corefsum.evaluation.records import Record, read_records
 from corefsum.report.reported import MODELS
@@ -205,7 +210,7 @@ class Results:
 
 def _written(record: Record) -> set[tuple[str, str]]:
     rows = [*record.predictions, *record.run["bundled"]]
-    return {(row["id"], digest(row["summary"])[:12]) for row in rows}
+    return {(row["id"], summary_digest(row["summary"])) for row in rows}
 
 
 def _rated(labels: dict[str, Any], system: str) -> set[tuple[str, str]]:
