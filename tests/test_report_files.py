@@ -90,6 +90,27 @@ def test_gain_against_size_needs_two_sizes_and_names_what_else_differs(tmp_path)
     assert figure.caption.endswith("also differ in beams.")
 
 
+def test_a_caption_counts_seeds_only_in_the_studies_that_repeat_one(tmp_path):
+    def drawn_gains():
+        figure = plots.headline_gains(Results(tmp_path))
+        return figure.caption, [name.get_text() for name in figure.axes[0].get_yticklabels()]
+
+    plant_baseline(tmp_path)
+    plant(tmp_path, "attention", 1)
+    caption, names = drawn_gains()
+    assert "over dialogues and seeds. " in caption and names == ["Coref-Attention"]
+
+    full = {"study": "full", "dialogues": {"train": 14731, "test": 200}}
+    plant(tmp_path, "base", **full)
+    plant(tmp_path, "attention", 3, **full)
+    assert "over dialogues alone, as no seed is repeated" in drawn_gains()[0]
+
+    plant(tmp_path, "gnn", 1)
+    caption, names = drawn_gains()
+    assert "and seeds, but over dialogues alone in ours (full, " in caption
+    assert names == ["Coref-Attention, full", "Coref-GNN, laptop"]
+
+
 EXAMPLE = Table(
     "Table 9. Scores",
     ["Model", "Source", gain_column("Gain"), Column("Loss", ".1f", min)],

@@ -35,7 +35,8 @@ def test_the_labels_are_of_the_stored_summaries():
 @pytest.mark.parametrize("name", [*reading.READINGS, *reading.OF_A_PROFILE])
 def test_each_committed_reading_is_of_the_sheet_that_its_tool_writes(tmp_path, name):
     results = REPOSITORY / "results"
-    profile = read_labels(results / "analysis/labels.json")["source"]["study"]
+    stored = "example_labels" if name == "examples" else "labels"
+    profile = read_labels(results / f"analysis/{stored}.json")["source"]["study"]
     study, labels, source = reading.prepare(name, profile, results, tmp_path)
     assert labels_of(study)["items"] == read_labels(labels)["items"]
     assert source == read_labels(labels)["source"]

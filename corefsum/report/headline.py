@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from corefsum.report import reported
 from corefsum.report.claims import Claim, all_claims, trained
 from corefsum.report.results import Results
-from corefsum.report.runs import Runs, in_order, label
+from corefsum.report.runs import Runs, in_order, intervals_of, label
 from corefsum.report.table import (
     Cell,
     Column,
@@ -100,7 +100,7 @@ def headline_table(results: Results) -> Table:
         rows.append(row(results.largest_with(name), name))
     notes = [
         "R-2 is ROUGE-2 F1, ours by rouge-score. The paper's scorer is uncertain, so compare the "
-        "gains over BART-base. Brackets are corrected 95% intervals over dialogues and seeds.",
+        f"gains over BART-base. Brackets are corrected {intervals_of(r for r, _ in judged)}.",
         *(f"Source: {runs.source}, {runs.amount}; {_seeds(runs)}." for runs in groups),
     ]
     for runs, name in judged:

@@ -12,7 +12,7 @@ from corefsum.evaluation.significance import Interval
 from corefsum.report import reported
 from corefsum.report.analysis_tables import probe_label
 from corefsum.report.results import Results, what_differs
-from corefsum.report.runs import CONTROLS, LABELS, Runs, in_order, label
+from corefsum.report.runs import CONTROLS, LABELS, Runs, in_order, intervals_of, label
 from corefsum.report.style import (
     COLOURS,
     COLUMN,
@@ -27,7 +27,6 @@ from corefsum.report.style import (
 )
 
 FEWEST_IN_GROUP = 5
-INTERVALS = "Bars are corrected 95% intervals over dialogues and seeds."
 REPORTED: dict[str, Any] = {"marker": "v", "color": COLOURS[2], "ls": "", "label": "reported"}
 
 
@@ -92,7 +91,9 @@ def _forest(axes: Any, rows: Sequence[tuple[Runs, str]], measure: str, quantity:
             axes.plot(gain.value, row, "o", color=INK, label="ours")
         if runs.tests_paper and (printed := reported.difference(measure, name)) is not None:
             axes.plot(printed, row - 0.2, **REPORTED)
-    axes.set_yticks(range(len(rows)), [runs.label(name) for runs, name in rows])
+    is_mixed = len({runs.name for runs, _ in rows}) > 1
+    names = [runs.label(name) + (f", {runs.name}" if is_mixed else "") for runs, name in rows]
+    axes.set_yticks(range(len(rows)), names)
     axes.set(xlabel=quantity, ylim=(len(rows) - 0.5, -0.7))
 
 
@@ -111,7 +112,7 @@ def headline_gains(results: Results) -> Picture | None:
         else runs.source
         for runs in groups
     )
-    figure.caption = f"{INTERVALS} Source: {'; '.join(sources)}."
+    figure.caption = f"Bars are corrected {intervals_of(groups)}. Source: {'; '.join(sources)}."
     return figure
 
 
@@ -125,7 +126,9 @@ def differences(runs: Runs) -> Picture | None:
     for axes, (measure, quantity) in zip(panels, measures.items(), strict=True):
         _forest(axes, [(runs, name) for name in runs.others], measure, quantity)
     _legend(figure, panels[1])
-    figure.caption = f"Each variant, less {runs.label('base')}. {INTERVALS}"
+    figure.caption = (
+        f"Each variant, less {runs.label('base')}. Bars are corrected {intervals_of([runs])}."
+    )
     return figure
 
 
@@ -200,7 +203,7 @@ def gain_by_group(runs: Runs) -> Picture | None:
         axes.set(xlabel=title, xlim=(-0.5, 2.5))
     panels[0].set_ylabel("ROUGE-2 gain")
     _legend(figure, panels[0])
-    figure.caption = "Exploratory: these 95% intervals over dialogues and seeds are not corrected."
+    figure.caption = f"Exploratory: bars are uncorrected {intervals_of([runs])}."
     return figure
 
 
@@ -233,7 +236,7 @@ def gain_by_size(results: Results) -> Picture | None:
     differing = what_differs([runs.records for runs in groups])[0].keys()
     also = sorted(differing - {"study", "name", "data_sha256", "train_size"})
     sources = "; ".join(f"{runs.source}, {runs.amount}" for runs in groups)
-    figure.caption = f"{INTERVALS} Source: {sources}."
+    figure.caption = f"Bars are corrected {intervals_of(groups)}. Source: {sources}."
     figure.caption += f" These studies also differ in {', '.join(also)}." if also else ""
     return figure
 

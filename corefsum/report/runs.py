@@ -1,6 +1,6 @@
 """A group of runs that may be compared with each other, and the differences between them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import PurePath
 from typing import Any
@@ -175,6 +175,20 @@ class Runs:
         """Could the true gain be as large as `size`?"""
         is_ruled_out = gain.high < size and self.knows_seed_noise(measure)
         return f"ruled out{self.scale}" if is_ruled_out else "not ruled out"
+
+
+def intervals_of(groups: Iterable[Runs]) -> str:
+    """What these groups' intervals allow for. One seed of each model says nothing about seeds."""
+    groups = list(dict.fromkeys(groups))
+    unrepeated = [runs.source for runs in groups if not runs.seed_noise().freedom]
+    if not unrepeated:
+        return "95% intervals over dialogues and seeds"
+    if len(unrepeated) == len(groups):
+        return "95% intervals over dialogues alone, as no seed is repeated"
+    return (
+        "95% intervals over dialogues and seeds, but over dialogues alone in "
+        f"{' and '.join(unrepeated)}, where no seed is repeated"
+    )
 
 
 def _seed_share(scores: dict[str, pd.DataFrame], variant: str, baseline: str) -> Variance:

@@ -3,6 +3,7 @@
 from corefsum.evaluation.rouge import METRICS
 from corefsum.report import reported
 from corefsum.report.results import Results
+from corefsum.report.runs import intervals_of
 from corefsum.report.table import Cell, Column, Columns, Table, gain_column, score_column
 
 ROUGES = ("R-1", "R-2", "R-L")
@@ -138,7 +139,7 @@ def equal_length(results: Results) -> Table:
 
 def forced_length(results: Results) -> Table:
     rows: list[list[Cell]] = []
-    notes = []
+    notes = ["A forced length pads some summaries and cuts others."]
     for runs in results.groups:
         if not (again := results.decoded_again(runs)) or not again.others:
             continue
@@ -149,12 +150,9 @@ def forced_length(results: Results) -> Table:
         notes.append(
             f"In {runs.source}, every model was decoded again with min_tokens and max_tokens at "
             f"{again.settings['max_tokens']}; the baseline then scores "
-            f"{again.values('base', 'rouge2').mean():.2f} on R-2."
+            f"{again.values('base', 'rouge2').mean():.2f} on R-2. Its brackets are corrected "
+            f"{intervals_of([again])}."
         )
-    notes.append(
-        "A forced length pads some summaries and cuts others. Brackets are corrected 95% intervals "
-        "over dialogues and seeds."
-    )
     columns: Columns = [
         "Model",
         "Source",
