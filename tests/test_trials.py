@@ -35,7 +35,7 @@ def test_the_labels_are_of_the_stored_summaries():
 @pytest.mark.parametrize("name", [*reading.READINGS, *reading.OF_A_PROFILE])
 def test_each_committed_reading_is_of_the_sheet_that_its_tool_writes(tmp_path, name):
     results = REPOSITORY / "results"
-    stored = "example_labels" if name == "examples" else "labels"
+    _, stored = reading.OF_A_PROFILE.get(name, reading.OF_A_PROFILE["study"])
     profile = read_labels(results / f"analysis/{stored}.json")["source"]["study"]
     study, labels, source = reading.prepare(name, profile, results, tmp_path)
     assert labels_of(study)["items"] == read_labels(labels)["items"]
@@ -52,7 +52,7 @@ def test_the_shipped_model_was_read_on_its_stored_test_summaries():
 
 def test_a_trial_on_other_dialogues_is_left_out_with_a_notice(tmp_path, capsys):
     shutil.copytree(STORED / "named-seed1", tmp_path / TRIALS / "named-seed1")
-    shutil.copytree(STORED.parent / "shipped/named-seed1", tmp_path / TRIALS / "other-seed1")
+    shutil.copytree(REPOSITORY / "results" / TESTED, tmp_path / TRIALS / "other-seed1")
     assert len(trial_scores(Results(tmp_path)).rows) == 1
     assert "scored on other dialogues" in capsys.readouterr().err
     assert trial_reading(Results(tmp_path)) is None

@@ -14,8 +14,8 @@ from corefsum.storage import home, replacing
 from corefsum.training import adapters
 from corefsum.training.study import Study
 
-# docs/summarizer.md gives the reasons.
-VARIANT, OVERRIDES = "named", "name=shipped train_size=2048 validation_size=128"
+# docs/summarizer.md gives the reasons. Larger passes are faster, and need more memory.
+VARIANT, OVERRIDES = "named", "name=shipped batch_tokens=2048 generation_batch=16"
 
 
 def package(checkpoint: Path, destination: Path) -> None:

@@ -100,7 +100,8 @@ def headline_table(results: Results) -> Table:
         rows.append(row(results.largest_with(name), name))
     notes = [
         "R-2 is ROUGE-2 F1, ours by rouge-score. The paper's scorer is uncertain, so compare the "
-        f"gains over BART-base. Brackets are corrected {intervals_of(r for r, _ in judged)}.",
+        "gains over BART-base.",
+        *([f"Brackets are corrected {intervals_of(r for r, _ in judged)}."] if judged else []),
         *(f"Source: {runs.source}, {runs.amount}; {_seeds(runs)}." for runs in groups),
     ]
     for runs, name in judged:
