@@ -303,6 +303,13 @@ def test_the_headline_shows_a_larger_baseline_that_has_no_variant_yet(folder):
     assert full[3] == pytest.approx(23) and attention[5].value == pytest.approx(1)
 
 
+def test_the_headline_explains_brackets_only_where_it_has_some(folder):
+    plant(folder, "base")
+    assert "Brackets" not in headline_table(Results(folder)).markdown()
+    plant(folder, "attention", 1)
+    assert "intervals over dialogues alone" in headline_table(Results(folder)).markdown()
+
+
 def test_only_labels_make_a_summary_a_win():
     rows = TEMPLATE["bundled"][:3]
     first, second, third = ids = [row["id"] for row in rows]
