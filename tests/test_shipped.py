@@ -20,9 +20,7 @@ def test_the_adapters_are_small_whole_and_what_make_summarizer_trains():
     recipe, settings = whole_recipe(SHIPPED), Study("large", OVERRIDES).settings.model_dump()
     assert sum(path.stat().st_size for path in SHIPPED.iterdir()) < 15e6
     assert recipe.variant == VARIANT and len(recipe.backbone_revision) == 40
-    cannot_change_weights = {"name", "generation_batch", "save_seconds"}
-    trained_with = recipe.model_dump(include=set(settings) - cannot_change_weights)
-    assert trained_with.items() <= settings.items()
+    assert recipe.model_dump(include=set(settings) - {"name"}).items() <= settings.items()
 
 
 def test_the_stored_test_scores_are_of_the_packaged_adapters():

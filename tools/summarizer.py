@@ -15,7 +15,7 @@ from corefsum.training import adapters
 from corefsum.training.study import Study
 
 # docs/summarizer.md gives the reasons. Larger passes are faster, and need more memory.
-VARIANT, OVERRIDES = "named", "name=shipped batch_tokens=2048 generation_batch=16"
+VARIANT, OVERRIDES = "named", "name=shipped batch_tokens=2048 save_seconds=900"
 
 
 def package(checkpoint: Path, destination: Path) -> None:
@@ -27,11 +27,12 @@ def package(checkpoint: Path, destination: Path) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
-    study, tested = Study("large", OVERRIDES), home() / "results" / TESTED
+    tested = home() / "results" / TESTED
     if args.test:
+        study = Study("large", f"{OVERRIDES} generation_batch=16")
         shutil.copytree(score_only(study, SHIPPED), tested, dirs_exist_ok=True)
     else:
-        package(train_only(study, VARIANT), SHIPPED)
+        package(train_only(Study("large", OVERRIDES), VARIANT), SHIPPED)
     print(tested if args.test else SHIPPED)
 
 
