@@ -7,9 +7,9 @@ from corefsum.errors import CorefsumError, exit_on_mistakes
 from corefsum.storage import read_json, write_json
 from corefsum.training.identity import provenance
 from corefsum.training.study import Study
-from tools.bench import resolving, study, summarizing
+from tools.bench import int8_cost, resolving, study, summarizing
 
-PARTS = {"summarize": summarizing, "resolve": resolving, "study": study}
+PARTS = {"summarize": summarizing, "int8": int8_cost, "resolve": resolving, "study": study}
 SHARED = ("ratios", "times", "shares", "parts")  # each part has its own keys in these
 
 
@@ -22,7 +22,7 @@ def main(args: argparse.Namespace) -> None:
     for name in args.parts.split() or PARTS:
         origin = provenance()
         found = PARTS[name].measure(chosen) | origin | {"parts": {name: origin}}
-        report |= found | {key: report.get(key, {}) | found[key] for key in SHARED}
+        report |= found | {key: report.get(key, {}) | found.get(key, {}) for key in SHARED}
         write_json(path, report)
     print(json.dumps(report["ratios"]))
 

@@ -5,7 +5,6 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 from unittest.mock import patch
 
@@ -19,20 +18,15 @@ from corefsum.data.dialogue import Dialogue
 from corefsum.evaluation.engine import converted_folder, search_options
 from corefsum.evaluation.inference import summarize_in_parts
 from corefsum.evaluation.loading import SHIPPED, load_model
-from corefsum.evaluation.records import read_record
-from corefsum.evaluation.rouge import METRICS, count_words, score_one
-from corefsum.evaluation.significance import bootstrap
-from corefsum.evaluation.stage import evaluate
 from corefsum.model.hardware import matmul_gflops
 from corefsum.model.reader import clusters_for
 from corefsum.model.recipe import Recipe
 from corefsum.storage import cache_folder
-from corefsum.training.splits import cut_to_size
 from corefsum.training.study import Study
 from tools.bench import costs
 from tools.bench.racing import Timing, apart, each_apart, launched, race, ratio, timed
 
-TIMED, VALIDATED, STOCK_BATCH, ONE_CHAT_REPEATS = 64, 400, 8, 5
+TIMED, STOCK_BATCH, ONE_CHAT_REPEATS = 64, 8, 5
 BATCH_SIZES = (2, 4, 8, 16)
 STOCK_PROGRAM = """
 import sys
@@ -83,7 +77,6 @@ def measure(study: Study) -> dict[str, Any]:
             {"batch": size, "workers": workers, "seconds_a_dialogue": seconds / len(ids)}
             for (size, workers), seconds in layouts.items()
         ],
-        "int8_quality": _quality(study, model),
     }
 
 
@@ -152,29 +145,3 @@ def _one_chat(chat: str, as_read: str, merged: Path) -> dict[str, Any]:
             return launched([*programs[who], merged / f"{who}.txt"], ours=who == "ours")[1]
 
     return race("one chat", list(programs), run, 1, ONE_CHAT_REPEATS)
-
-
-def _quality(study: Study, model: Any) -> dict[str, Any]:
-    """What int8 costs, against the torch path at this machine's precision."""
-    size = {"validation_size": VALIDATED}
-    exact = read_record(evaluate("shipped", "validation", None, size))
-    whole = study.whole_corpus["validation"]
-    dialogues = cut_to_size(whole, "validation", study.settings.model_copy(update=size))
-    written = [" ".join(parts) for _, parts, _ in summarize_in_parts(dialogues, model)]
-    scores = [score_one(text, d.references) for text, d in zip(written, dialogues, strict=True)]
-    return {
-        "dialogues": len(dialogues),
-        "against": exact.run["settings"]["precision"],
-        "identical": fmean(
-            text == row["summary"] for text, row in zip(written, exact.predictions, strict=True)
-        ),
-        "words": {"torch": fmean(exact.column("words")), "int8": fmean(map(count_words, written))},
-        **{
-            metric: {
-                "torch": exact.scores(metric).mean(),
-                "int8": fmean(own := [score[metric]["f"] for score in scores]),
-                "difference": bootstrap(own - exact.scores(metric))._asdict(),
-            }
-            for metric in METRICS
-        },
-    }

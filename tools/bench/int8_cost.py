@@ -1,0 +1,41 @@
+"""What int8 costs the shipped summarizer in ROUGE, against `torch` at this machine's precision."""
+
+from statistics import fmean
+from typing import Any
+
+from corefsum.evaluation.inference import summarize_in_parts
+from corefsum.evaluation.loading import load_model
+from corefsum.evaluation.records import read_record
+from corefsum.evaluation.rouge import METRICS, count_words, score_one
+from corefsum.evaluation.significance import bootstrap
+from corefsum.evaluation.stage import evaluate
+from corefsum.training.splits import cut_to_size
+from corefsum.training.study import Study
+
+SIZE = {"validation_size": 400}
+
+
+def measure(study: Study) -> dict[str, Any]:
+    exact = read_record(evaluate("shipped", "validation", None, SIZE))
+    whole = study.whole_corpus["validation"]
+    dialogues = cut_to_size(whole, "validation", study.settings.model_copy(update=SIZE))
+    model = load_model("shipped", None, "", "int8")
+    written = [" ".join(parts) for _, parts, _ in summarize_in_parts(dialogues, model)]
+    scores = [score_one(text, d.references) for text, d in zip(written, dialogues, strict=True)]
+    quality = {
+        "dialogues": len(dialogues),
+        "against": exact.run["settings"]["precision"],
+        "identical": fmean(
+            text == row["summary"] for text, row in zip(written, exact.predictions, strict=True)
+        ),
+        "words": {"torch": fmean(exact.column("words")), "int8": fmean(map(count_words, written))},
+        **{
+            metric: {
+                "torch": exact.scores(metric).mean(),
+                "int8": fmean(own := [score[metric]["f"] for score in scores]),
+                "difference": bootstrap(own - exact.scores(metric))._asdict(),
+            }
+            for metric in METRICS
+        },
+    }
+    return {"int8_quality": quality}
