@@ -26,12 +26,12 @@ def notice(message: str) -> None:
     print(printable(message), file=sys.stderr, flush=True)
 
 
-def progress(items: Iterable[Any] | None, label: str, **options: Any) -> Any:
+def progress(items: Iterable[Any] | None, desc: str, **options: Any) -> Any:
     """A bar with the time left, which short jobs never show."""
     from tqdm import tqdm
 
     interval = 0.5 if sys.stderr.isatty() else 10  # logs and notebooks keep every redraw
-    return tqdm(items, desc=label, delay=2, mininterval=interval, maxinterval=60, **options)
+    return tqdm(items, desc=desc, delay=2, mininterval=interval, maxinterval=60, **options)
 
 
 def first_line(error: BaseException) -> str:

@@ -6,7 +6,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ from safetensors import SafetensorError
 from tokenizers import Tokenizer
 
 from corefsum.data.device import device_type
-from corefsum.errors import CorefsumError, first_line, notice
+from corefsum.errors import CorefsumError, first_line, notice, progress
 from corefsum.settings import BART_BASE, BART_LARGE_CNN
 from corefsum.storage import digest
 
@@ -78,7 +78,7 @@ def bare_tokenizer() -> Tokenizer:
 
 def bart_base_file(name: str) -> str:
     if name == WEIGHTS:
-        _announce_download(BART_BASE)
+        _download_weights(BART_BASE)
     with _naming_model(BART_BASE):
         return hf_hub_download(BART_BASE, name, revision=REVISIONS[BART_BASE])
 
@@ -87,7 +87,7 @@ def load_bart(name: str = BART_BASE, attention: str | None = None, **options: An
     """Fused attention on a GPU. Only `eager`, which a CPU gets, returns attention weights."""
     from transformers import BartForConditionalGeneration
 
-    _announce_download(name)
+    _download_weights(name, options.get("revision"))
     attention = attention or ("sdpa" if device_type() == "cuda" else "eager")
     if name == BART_LARGE_CNN:  # it has this old option, which would only print a warning
         options["force_bos_token_to_be_generated"] = False
@@ -100,9 +100,15 @@ def load_bart(name: str = BART_BASE, attention: str | None = None, **options: An
     )
 
 
-def _announce_download(name: str) -> None:
-    if name in DOWNLOAD_GB and not try_to_load_from_cache(name, WEIGHTS, revision=REVISIONS[name]):
-        notice(f"Downloading {name} ({DOWNLOAD_GB[name]} GB), once")
+def _download_weights(name: str, revision: str | None = None) -> None:
+    """With a bar of plain text. The hub's own is hidden in logs, and in the course's notebooks."""
+    revision = revision or REVISIONS.get(name)
+    if name not in DOWNLOAD_GB or try_to_load_from_cache(name, WEIGHTS, revision=revision):
+        return
+    notice(f"Downloading {name} ({DOWNLOAD_GB[name]} GB), once")
+    bar: Any = partial(progress, None)
+    with _naming_model(name):
+        hf_hub_download(name, WEIGHTS, revision=revision, tqdm_class=bar)
 
 
 def backbone_revision(name: str) -> str:
