@@ -27,7 +27,7 @@ def notice(message: str) -> None:
 
 
 def progress(items: Iterable[Any] | None, desc: str, **options: Any) -> Any:
-    """A bar with the time left, which short jobs never show."""
+    """A bar with the time left, which short jobs never show. The hub passes `desc` by name."""
     from tqdm import tqdm
 
     interval = 0.5 if sys.stderr.isatty() else 10  # logs and notebooks keep every redraw
