@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import pytest
@@ -13,7 +14,11 @@ from corefsum.training.card import read_card, whole_recipe
 from corefsum.training.study import Study
 from tools.summarizer import OVERRIDES, VARIANT, package
 
-CHAT = "Ann: Is Tom coming tonight?\nBob: No, he is ill. But I can lend you my car.\nAnn: Thanks!"
+README_CHAT = """\
+Ann: Is Tom coming tonight?
+Bob: No, he's ill. He asked if you could bring his tickets to me.
+Ann: Sure, I'll drop them at your office at 5.
+"""
 
 
 def test_the_adapters_are_small_whole_and_what_make_summarizer_trains():
@@ -52,9 +57,10 @@ def test_packaged_weights_are_tested_with_the_decoding_that_they_were_last_given
 
 @pytest.mark.slow
 def test_a_chat_is_summarized_with_no_training(tmp_path, bart_base):
-    (chat := tmp_path / "chat.txt").write_text(CHAT)
+    (chat := tmp_path / "chat.txt").write_text(README_CHAT)
     done = corefsum("summarize", chat, "--explain", "--json")
     assert done.returncode == 0, done.stderr
     found = json.loads(done.stdout)
-    assert found["summary"][0].isupper() and len(found["summary"].split()) < 30
-    assert "Tom" in found["summary"] and "car" in found["summary"] and not found["unknown_names"]
+    assert len(found["summary"].split()) < 30 and not found["unknown_names"]
+    # Who does what, but not the wording: a CPU's rounding may choose another beam.
+    assert re.search(r"\bAnn will \w+ Tom's tickets (to|at) Bob", found["summary"])
