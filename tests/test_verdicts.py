@@ -56,6 +56,21 @@ def test_verdicts_on_planted_records(tmp_path, base_shifts, shift, study, words,
     assert (found.verdict, found.size) == (words, size)
 
 
+@pytest.mark.parametrize(
+    ("measure", "printed", "high", "size"),
+    [
+        ("rouge1-p", 3.8, 3.76, "not ruled out"),
+        ("rouge1-p", 3.8, 3.69, "ruled out"),
+        ("words", -1.04, 1.035, "not ruled out"),
+        ("words", -1.04, 1.02, "ruled out"),
+    ],
+)
+def test_the_papers_rounding_rules_nothing_out(tmp_path, measure, printed, high, size):
+    plant_baseline(tmp_path, [0, 0.1, -0.1], study="paper")
+    runs = Results(tmp_path).largest_with("base")
+    assert runs.judge_size(Interval(0, -high, high), printed, measure) == size
+
+
 def simulated(draws, seeds, seed_deviation, effect=0.0):
     """A study of 100 dialogues. A seed moves every score alike, and each score a little."""
     runs = [

@@ -77,7 +77,7 @@ def trained(
         return _untested("make controls" if baseline in CONTROLS else "make reproduce")
     change = estimate.interval(runs.comparisons)
     gain, printed = _as_gain(change, measure), reported.difference(measure, variant, baseline)
-    size = None if printed is None else runs.judge_size(gain, abs(printed), measure)
+    size = None if printed is None else runs.judge_size(gain, printed, measure)
     detectable = estimate.detectable(runs.comparisons) if runs.knows_seed_noise(measure) else None
     return Finding(change, runs.source, runs.judge(gain, measure), size, detectable)
 
@@ -103,7 +103,8 @@ def _rated(ratings: Any, variant: str, measure: str, size: float | None) -> Find
 def _model_claims(results: Results) -> Iterator[Claim]:
     def claim(section: str, text: str, topic: str | None, *test: str) -> Claim:
         variant, measure, baseline = test
-        printed = Printed(reported.difference(measure, variant, baseline), "+.1f")
+        form = f"+.{reported.decimals(measure)}f"
+        printed = Printed(reported.difference(measure, variant, baseline), form)
         model = variant if baseline == "base" else None
         return Claim(section, text, printed, trained(results, *test), topic, model)
 

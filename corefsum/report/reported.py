@@ -70,3 +70,12 @@ def difference(measure: str, variant: str, baseline: str = "base") -> float | No
     column = 3 * ("rouge1", "rouge2", "rougeL").index(metric) + "fpr".index(part or "f")
     ours, theirs = TABLE_2[variant][column], TABLE_2[baseline][column]
     return None if ours is None or theirs is None else ours - theirs
+
+
+def decimals(measure: str) -> int:
+    return 2 if measure == "words" else 1
+
+
+def least_size(printed: float, measure: str = "rouge2") -> float:
+    """The smallest that a `difference` can have been before the paper rounded its two figures."""
+    return abs(printed) - 0.1 ** decimals(measure)

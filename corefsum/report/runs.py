@@ -11,7 +11,7 @@ import pandas as pd
 from corefsum.evaluation.records import Record
 from corefsum.evaluation.significance import SEEDS_NEEDED, Interval, gain_at_equal_length, verdict
 from corefsum.report.frame import as_frame
-from corefsum.report.reported import FUSIONS, MODELS
+from corefsum.report.reported import FUSIONS, MODELS, least_size
 from corefsum.report.uncertainty import (
     Estimate,
     Variance,
@@ -171,9 +171,10 @@ class Runs:
     def supports(self, gain: Interval, measure: str = "rouge2") -> bool:
         return self.judge(gain, measure).startswith("supported")
 
-    def judge_size(self, gain: Interval, size: float, measure: str = "rouge2") -> str:
-        """Could the true gain be as large as `size`?"""
-        is_ruled_out = gain.high < size and self.knows_seed_noise(measure)
+    def judge_size(self, gain: Interval, printed: float, measure: str = "rouge2") -> str:
+        """Could the true gain be as large as the difference that the paper printed?"""
+        is_short = gain.high < least_size(printed, measure)
+        is_ruled_out = is_short and self.knows_seed_noise(measure)
         return f"ruled out{self.scale}" if is_ruled_out else "not ruled out"
 
 
