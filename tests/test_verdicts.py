@@ -248,6 +248,17 @@ def test_a_verdict_from_ratings_needs_enough_of_them_and_gives_the_counts(folder
     assert paper_tables.table5(results).texts[-1][::2] == ["Coref-GNN", "2.00 [1.00, 3.00]"]
 
 
+@pytest.mark.parametrize(("gain", "size"), [(0.235, "not ruled out"), (0.225, "ruled out")])
+def test_the_papers_rounding_rules_nothing_out_of_ratings(folder, gain, size):
+    plant(folder, "base")
+    results, ratings = Results(folder), rated(MIN_RATERS, MIN_DIALOGUES)
+    ratings["measures"]["score"]["minus_base"]["gnn"] = Interval(gain, gain - 1e-4, gain + 1e-4)
+    results.store_ratings(ratings, results.groups[0])
+    (claim,) = (c for c in all_claims(results) if c.text == "People prefer Coref-GNN")
+    assert claim.printed == pytest.approx(0.24)
+    assert claim.finding.size == f"{size} for the rated runs"
+
+
 def test_model_labels_never_count_as_peoples(folder):
     plant(folder, "base")
     results = Results(folder)

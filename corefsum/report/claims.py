@@ -24,11 +24,11 @@ RESCORING_TOLERANCE = 0.05
 RULE = (
     "ROUGE-2 F1 by rouge-score is the primary measure. A claim is supported when its 95% interval "
     "excludes zero, contradicted when it does so the other way, and otherwise inconclusive. The "
-    "paper's size is ruled out when the whole interval falls short of it. Trained models are "
-    "judged on the largest group of runs that can test the claim, and either verdict needs "
-    f"{SEEDS_NEEDED} seeds of one model, or two of two. 'Detectable' is the smallest true "
-    f"difference that would be supported about {POWER:.0%} of the time. A verdict from ratings "
-    f"needs {MIN_RATERS} raters who each finished {MIN_DIALOGUES} dialogues."
+    "paper's size is ruled out when the whole interval falls short of it by more than the paper's "
+    "rounding. Trained models are judged on the largest group of runs that can test the claim, and "
+    f"either verdict needs {SEEDS_NEEDED} seeds of one model, or two of two. 'Detectable' is the "
+    f"smallest true difference that would be supported about {POWER:.0%} of the time. A verdict "
+    f"from ratings needs {MIN_RATERS} raters who each finished {MIN_DIALOGUES} dialogues."
 )
 RATERS = {"person": "People", "model": "Language models (model-labelled)"}
 LOWER_IS_BETTER = ("words", "wrong reference")
@@ -63,7 +63,10 @@ def _untested(command: str) -> Finding:
 def _fixed(
     change: Interval, gain: Interval, source: str, remark: str, size: float | None, count: int = 1
 ) -> Finding:
-    """A finding about summaries or clusters that exist only once, from its bootstrap interval."""
+    """A finding about summaries or clusters that exist only once, from its bootstrap interval.
+
+    `size` is the paper's gain, less its rounding.
+    """
     detectable = Estimate(0, bootstrap_variance(gain, count)).detectable(count)
     ruled = None if size is None else "ruled out" if gain.high < size else "not ruled out"
     return Finding(change, source, verdict(gain) + remark, ruled, detectable)
@@ -147,7 +150,8 @@ def _rated_claims(results: Results, kind: str) -> Iterator[Claim]:
     ):
         for name in FUSIONS:
             printed = reported.rated_difference(measure, name)
-            finding = _rated(ratings, name, measure, abs(printed) if kind == "person" else None)
+            size = reported.least_size(printed, measure) if kind == "person" else None
+            finding = _rated(ratings, name, measure, size)
             if kind == "person" or finding.source:
                 text, about = f"{who} {verb} {label(name)}", f"{topic} as judged by {who.lower()}"
                 yield Claim(section, text, printed, finding, about, name)
@@ -187,7 +191,8 @@ def _untrained_claims(results: Results) -> Iterator[Claim]:
 
     gain = bootstrap(np.subtract(*(rescored[s]["each_rouge2"] for s in (AUTHORS, MULTI_VIEW))))
     lead = table[AUTHORS][1] - table[MULTI_VIEW][1]
-    finding = _fixed(gain, gain, "rescored", " for the released summaries", lead)
+    size = reported.least_size(lead, "Table 3")
+    finding = _fixed(gain, gain, "rescored", " for the released summaries", size)
     text = "State of the art: the large model beats Multi-View BART on ROUGE-2"
     yield Claim("Abstract", text, lead, finding, "the lead over Multi-View BART")
 

@@ -73,7 +73,8 @@ def difference(measure: str, variant: str, baseline: str = "base") -> float | No
 
 
 def decimals(measure: str) -> int:
-    return 2 if measure == "words" else 1
+    """How many the paper prints. Table 2's ROUGE has one, and Table 3's has two."""
+    return {"words": 2, "score": 2, "wrong reference": 0, "Table 3": 2}.get(measure, 1)
 
 
 def least_size(printed: float, measure: str = "rouge2") -> float:
