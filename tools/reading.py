@@ -90,7 +90,5 @@ def main(args: argparse.Namespace) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("reading", choices=[*OF_A_PROFILE, *READINGS])
-    parser.add_argument(
-        "--profile", default="laptop", help="whose runs `study` and `examples` rate"
-    )
+    parser.add_argument("--profile", default="full", help="whose runs `study` and `examples` rate")
     exit_on_mistakes(lambda: main(parser.parse_args()))
