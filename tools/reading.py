@@ -14,11 +14,13 @@ from corefsum.evaluation.rating_analysis import export_labels
 from corefsum.evaluation.rating_sheet import collect_sheets, write_sheet
 from corefsum.evaluation.ratings import RatingStudy
 from corefsum.evaluation.records import read_record, summaries_by_id
+from corefsum.report.reported import MODELS
 from corefsum.report.results import SHIPPED, Results, Runs
 from corefsum.report.summarizer_tables import TESTED, TRIALS
 from corefsum.storage import home
 
 PAIR = ("base", "attention")
+RATED = (*MODELS, "named")  # fixed, since one more model would make another sheet
 
 
 def summaries_in(record: Path) -> dict[str, str]:
@@ -45,7 +47,8 @@ def peers(folder: Path, parent: Path) -> RatingStudy:
 
 def study(runs: Runs, results: Path, parent: Path) -> RatingStudy:
     """For Tables 5 and 6."""
-    systems = {name: summaries_by_id(runs.variants[name][0].predictions) for name in runs.models}
+    rated = filter(runs.has, RATED)
+    systems = {name: summaries_by_id(runs.variants[name][0].predictions) for name in rated}
     systems[SHIPPED] = summaries_in(results / TESTED)
     return RatingStudy.create(parent, samsum()["test"], systems, faceval=faceval_summaries())
 
