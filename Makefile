@@ -15,7 +15,7 @@ PIPELINE = $(BIN)/python -m tools.pipeline
 OPTIONS = --profile "$(PROFILE)" --set "$(SET)" --backbone "$(BACKBONE)" --seeds "$(SEEDS)" --keep "$(KEEP)"
 
 .PHONY: help setup demo reproduce controls figures notebooks test bench lab site validate summarizer
-.PHONY: resolver name-formats allennlp
+.PHONY: reference resolver name-formats allennlp
 
 help:
 	@sed -n 's/^\([a-z -]*\):.*## /\1: /p' Makefile
@@ -61,6 +61,9 @@ lab: $(READY) ## JupyterLab, at the course's first page
 
 site: $(READY) ## the notebooks, results and docs as a static site, in build/site
 	$(BIN)/python -m tools.site
+
+reference: $(READY) ## docs/reference.md, from the docstrings
+	$(BIN)/python -m tools.reference
 
 validate: $(READY) ## score VARIANTS under DECODINGS on validation data; takes PROFILE and SET
 	$(BIN)/python -m tools.validate --profile "$(PROFILE)" --set "$(SET)" \

@@ -7,13 +7,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, overload
 
+from corefsum.chats.dialogues import as_dialogue, read_dialogues
 from corefsum.coref.clusters import Clusters
 from corefsum.coref.colours import as_html, as_terminal
 from corefsum.coref.people import people_in, strangers_in
 from corefsum.coref.repair import STEPS
 from corefsum.coref.resolvers import resolve_all
 from corefsum.data.dialogue import Dialogue
-from corefsum.data.reading import as_dialogue, read_dialogues
 from corefsum.errors import CorefsumError
 
 Chat = str | Path | Dialogue  # a string is the chat's text, and a Path is its file
@@ -111,8 +111,8 @@ def summarize(
 def each_summary(
     dialogues: Sequence[Dialogue], model: Model, variant: str | None, overrides: Any, engine: str
 ) -> Iterator[Summary]:
-    from corefsum.evaluation.inference import summarize_in_parts  # torch takes seconds to import
-    from corefsum.evaluation.loading import load_model
+    from corefsum.inference.loading import load_model
+    from corefsum.inference.parts import summarize_in_parts  # torch takes seconds to import
 
     loaded = load_model(model, variant, overrides, engine)
     for dialogue, parts, clusters in summarize_in_parts(dialogues, loaded):

@@ -9,11 +9,11 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from corefsum.api import each_summary
+from corefsum.chats.dialogues import read_dialogues
 from corefsum.coref.colours import as_terminal
 from corefsum.coref.repair import STEPS
 from corefsum.coref.resolvers import VERSIONS, resolve_each
 from corefsum.data.dialogue import SPLITS, Dialogue
-from corefsum.data.reading import read_dialogues
 from corefsum.errors import exit_on_mistakes, notice, printable
 
 FILE_HELP = "a chat, an export, a transcript or a corpus; - for standard input"
@@ -61,7 +61,7 @@ def summarize(args: argparse.Namespace) -> None:
 
 
 def score(args: argparse.Namespace) -> None:
-    from corefsum.evaluation.files import paired_summaries
+    from corefsum.evaluation.pairing import paired_summaries
 
     predictions, references = paired_summaries(args.predictions, args.references)
     from corefsum.evaluation.rouge import score_all
@@ -82,12 +82,12 @@ def compare(args: argparse.Namespace) -> None:
 
 
 def train(args: argparse.Namespace) -> None:
-    from corefsum.training.study import Study
+    from corefsum.study.study import Study
 
     given = {f"{split}_file": getattr(args, split) for split in (*SPLITS, "data")}
     given |= {"name": args.name, "split_seed": args.split_seed}
     study = Study(args.profile, _settings(args, given), args.keep)
-    from corefsum.evaluation.run import run
+    from corefsum.study.running import run
 
     record = run(study, args.variant, args.seed)
     if _is_first_process():
@@ -97,7 +97,8 @@ def train(args: argparse.Namespace) -> None:
 
 
 def evaluate(args: argparse.Namespace) -> None:
-    from corefsum.evaluation import records, stage
+    from corefsum.evaluation import records
+    from corefsum.study import evaluate_stage as stage
 
     split = args.split or "test"
     folder = stage.evaluate(args.model, split, args.test, _settings(args, {}), args.variant)

@@ -103,7 +103,7 @@ def corefsum(*arguments, **options):
 
 
 def tiny_study(backbone, keep=False, **changes):
-    from corefsum.training.study import Study
+    from corefsum.study.study import Study
 
     return Study("demo", tiny_settings(backbone, **{"train_size": 16, **changes}), keep)
 
@@ -111,7 +111,7 @@ def tiny_study(backbone, keep=False, **changes):
 @pytest.fixture
 def in_fp32(monkeypatch):
     """A random model's summaries change with any rounding, and some machines choose bf16."""
-    monkeypatch.setattr("corefsum.model.hardware.fastest_precision", lambda: "fp32")
+    monkeypatch.setattr("corefsum.backbone.precision.fastest_precision", lambda: "fp32")
 
 
 @pytest.fixture

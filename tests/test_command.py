@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from corefsum import Dialogue, Turn, summarize
 from corefsum.data.corpora import bundled
-from corefsum.evaluation.inference import fitting_parts
-from corefsum.evaluation.loading import SHIPPED
+from corefsum.inference.loading import SHIPPED_WEIGHTS
+from corefsum.inference.parts import fitting_parts
 from corefsum.settings import profile_settings
 from corefsum.training.building import build_model
 from corefsum.training.checkpoint import save_checkpoint
@@ -150,8 +150,8 @@ def test_wheel_works_outside_the_checkout(tiny, bart_base, tmp_path):
         )
 
     assert str(site) in installed(sys.executable, "-c", "import corefsum; print(corefsum.__file__)")
-    shipped = {path.name for path in SHIPPED.iterdir()}
-    assert {path.name for path in site.glob(f"*/*/{SHIPPED.name}/*")} == shipped
+    shipped = {path.name for path in SHIPPED_WEIGHTS.iterdir()}
+    assert {path.name for path in site.glob(f"*/*/{SHIPPED_WEIGHTS.name}/*")} == shipped
     program, overrides = site / "bin/corefsum", as_text(tiny_settings(tiny)).split()
     own_corpus(tmp_path)
     assert "[Leo]" in installed(program, "resolve", "test.jsonl")

@@ -3,11 +3,16 @@ import re
 import shutil
 import subprocess
 import sys
+from collections import Counter
+from importlib import import_module
 from importlib.metadata import distributions
+from pkgutil import resolve_name
 
 import pytest
 from conftest import REPOSITORY
 from packaging.specifiers import SpecifierSet
+
+from tools.reference import PAGE, reference
 
 
 def test_imports_follow_the_documented_layout():
@@ -46,3 +51,61 @@ def test_an_old_python_is_refused_before_anything_is_built(tmp_path):
     done = subprocess.run(command, cwd=tmp_path, env={"PYTHONPATH": "."}, capture_output=True)
     assert done.returncode and b"older than Python 3.11" in done.stderr
     assert not (tmp_path / ".venv").exists()
+
+
+def test_no_two_files_share_a_name():
+    paths = [
+        p for folder in ("corefsum", "tools") for p in (REPOSITORY / folder).rglob("[a-z]*.py")
+    ]
+    assert [name for name, count in Counter(p.name for p in paths).items() if count > 1] == []
+
+
+def test_notebooks_import_from_a_few_packages_and_never_from_their_files():
+    packages = {f"corefsum.{p.parent.name}" for p in REPOSITORY.glob("corefsum/*/__init__.py")}
+    for path in REPOSITORY.glob("notebooks/*.ipynb"):
+        imports = re.findall(r"(?:from|import) (corefsum[\w.]*)", path.read_text())
+        assert set(imports) <= {"corefsum", *packages} and len(set(imports)) <= 6, path.name
+    assert len(packages) < 12
+
+
+def test_no_listed_name_is_hidden_by_a_file_of_that_name():
+    for door in REPOSITORY.glob("corefsum/*/__init__.py"):
+        names = import_module(f"corefsum.{door.parent.name}").__all__
+        assert not {path.stem for path in door.parent.glob("*.py")} & set(names)
+
+
+def test_importing_every_package_loads_no_heavy_library():
+    rooms = ", ".join(
+        f"corefsum.{p.parent.name}" for p in REPOSITORY.glob("corefsum/*/__init__.py")
+    )
+    program = (
+        f"import sys, {rooms}; print({{'torch', 'transformers', 'pandas'}} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
+
+
+def test_the_reference_page_is_fresh():
+    assert PAGE.read_text("utf-8") == reference(), "run make reference"
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "corefsum.data.corpora:samsum",
+        "corefsum.evaluation.human:faceval_summaries",
+        "corefsum.evaluation.rating_analysis:analyse_labels",
+        "corefsum.evaluation.rating_analysis:export_labels",
+        "corefsum.evaluation.rating_analysis:read_labels",
+        "corefsum.evaluation.rating_sheet:collect_sheets",
+        "corefsum.evaluation.rating_sheet:write_sheet",
+        "corefsum.evaluation.ratings:RatingStudy",
+        "corefsum.evaluation.records:read_record",
+        "corefsum.model.fusion:Fusion",
+        "corefsum.model.fusion:Source",
+        "corefsum.model.links:cluster_mean",
+        "corefsum.report.results:Results",
+        "corefsum.report.study_tables:differences",
+    ],
+)
+def test_an_import_that_a_released_manual_shows_still_works(name):
+    assert callable(resolve_name(name))

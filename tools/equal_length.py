@@ -7,15 +7,16 @@ import argparse
 from pathlib import Path
 from statistics import fmean
 
-from corefsum.data.backbone import load_tokenizer, tokenize
+from corefsum.backbone.pretrained import load_tokenizer
+from corefsum.backbone.tokens import tokenize
 from corefsum.errors import CorefsumError, exit_on_mistakes
 from corefsum.evaluation.records import read_record, write_record
-from corefsum.evaluation.run import train_only
-from corefsum.evaluation.stage import OF_THE_WORK, evaluate
 from corefsum.report.results import EQUAL_LENGTH
 from corefsum.storage import digest
+from corefsum.study.evaluate_stage import OF_THE_WORK, evaluate
+from corefsum.study.running import train_only
+from corefsum.study.study import Study
 from corefsum.training.card import read_card
-from corefsum.training.study import Study
 
 SPECIAL_TOKENS = 3  # BART opens a summary with two, and ends it with one
 

@@ -3,11 +3,11 @@
 import tempfile
 from pathlib import Path
 
-from corefsum.evaluation.evaluator import Evaluator
-from corefsum.model.summarizer import clusters_for
+from corefsum.inference.evaluator import Evaluator
+from corefsum.model.reader import clusters_for
 from corefsum.storage import home, write_json
+from corefsum.study.study import Study
 from corefsum.training.building import build_model
-from corefsum.training.study import Study
 from corefsum.training.trainer import Trainer
 
 FORMATS = ("{pronoun} ({name})", "{pronoun} {name}", "({name}) {pronoun}")

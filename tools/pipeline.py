@@ -14,7 +14,7 @@ from traitlets.config import Config
 
 from corefsum.errors import CorefsumError, exit_on_mistakes, first_line, notice
 from corefsum.storage import write_text
-from corefsum.training.study import Study
+from corefsum.study.study import Study
 
 NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
 TARGETS = {
@@ -87,7 +87,8 @@ def _worth_keeping(output: Any) -> bool:
 
 
 def estimated_hours(study: Study, runs: int) -> float:
-    from corefsum.model.hardware import device_type, matmul_gflops
+    from corefsum.backbone.device import device_type
+    from corefsum.backbone.precision import matmul_gflops
 
     settings = study.settings
     train, validation, test = map(len, study.corpus.values())
@@ -106,7 +107,7 @@ def run_target(args: argparse.Namespace) -> None:
     profile = args.profile or ("laptop" if args.target == "figures" else "demo")
     trains = args.target in ("reproduce", "controls")
     if trains and not args.profile:
-        from corefsum.model.hardware import device_type
+        from corefsum.backbone.device import device_type
 
         profile = "paper" if device_type() == "cuda" else "laptop"
     overrides = f"{args.set} backbone={args.backbone}".strip() if args.backbone else args.set

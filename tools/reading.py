@@ -14,8 +14,10 @@ from corefsum.evaluation.rating_analysis import export_labels
 from corefsum.evaluation.rating_sheet import collect_sheets, write_sheet
 from corefsum.evaluation.ratings import RatingStudy
 from corefsum.evaluation.records import read_record, summaries_by_id
+from corefsum.report.rated import SHIPPED
 from corefsum.report.reported import MODELS
-from corefsum.report.results import SHIPPED, Results, Runs
+from corefsum.report.results import Results
+from corefsum.report.runs import Runs
 from corefsum.report.summarizer_tables import TESTED, TRIALS
 from corefsum.storage import home
 

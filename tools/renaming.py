@@ -12,9 +12,9 @@ import numpy as np
 from corefsum import Dialogue, Turn, summarize
 from corefsum.coref.exchange import names_pattern
 from corefsum.errors import exit_on_mistakes
-from corefsum.evaluation.significance import bootstrap
+from corefsum.evaluation.intervals import bootstrap
 from corefsum.storage import digest, read_json, write_json
-from corefsum.training.study import Study
+from corefsum.study.study import Study
 
 SIZE = 128
 # Either sex has these, so no "he" or "she" in a chat is contradicted.

@@ -13,8 +13,17 @@ SECTIONS = {
     "The results": "paper_results*",
     "The manual": "docs/*",
     "Rating": "notebooks/rate",
+    "Upgrading": "CHANGELOG",
 }
-COPIED = ("README.md", "LICENSE", "paper_results*.md", "notebooks/*.ipynb", "docs/*", "figures/*")
+COPIED = (
+    "README.md",
+    "CHANGELOG.md",
+    "LICENSE",
+    "paper_results*.md",
+    "notebooks/*.ipynb",
+    "docs/*",
+    "figures/*",
+)
 CONFIGURATION = {
     "project": "corefsum",
     "html_title": "Coreference-aware dialogue summarization",

@@ -7,12 +7,12 @@ from pathlib import Path
 from safetensors.torch import load_file, save_file
 
 from corefsum.errors import exit_on_mistakes
-from corefsum.evaluation.loading import SHIPPED
-from corefsum.evaluation.run import score_only, train_only
+from corefsum.inference.loading import SHIPPED_WEIGHTS
 from corefsum.report.summarizer_tables import TESTED
 from corefsum.storage import home, replacing
+from corefsum.study.running import score_only, train_only
+from corefsum.study.study import Study
 from corefsum.training import adapters
-from corefsum.training.study import Study
 
 # docs/summarizer.md gives the reasons. Larger passes are faster, and need more memory.
 VARIANT, OVERRIDES = "named", "name=shipped batch_tokens=2048 save_seconds=900"
@@ -30,10 +30,10 @@ def main(args: argparse.Namespace) -> None:
     tested = home() / "results" / TESTED
     if args.test:
         study = Study("large", f"{OVERRIDES} generation_batch=16")
-        shutil.copytree(score_only(study, SHIPPED), tested, dirs_exist_ok=True)
+        shutil.copytree(score_only(study, SHIPPED_WEIGHTS), tested, dirs_exist_ok=True)
     else:
-        package(train_only(Study("large", OVERRIDES), VARIANT), SHIPPED)
-    print(tested if args.test else SHIPPED)
+        package(train_only(Study("large", OVERRIDES), VARIANT), SHIPPED_WEIGHTS)
+    print(tested if args.test else SHIPPED_WEIGHTS)
 
 
 if __name__ == "__main__":

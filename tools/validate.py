@@ -9,12 +9,12 @@ from statistics import fmean
 
 from corefsum.errors import CorefsumError, exit_on_mistakes
 from corefsum.evaluation.records import read_record, write_record
-from corefsum.evaluation.run import train_only
-from corefsum.evaluation.stage import OF_THE_WORK, evaluate
 from corefsum.settings import DECODING, read_overrides
 from corefsum.storage import home
+from corefsum.study.evaluate_stage import OF_THE_WORK, evaluate
+from corefsum.study.running import train_only
+from corefsum.study.study import Study
 from corefsum.training.card import read_card
-from corefsum.training.study import Study
 
 
 def validate(study: Study, variant: str, checkpoint: Path, decoding: str) -> str:

@@ -4,10 +4,11 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import combinations, pairwise
 from typing import Any
 
+from corefsum.backbone.pretrained import bare_tokenizer
+from corefsum.backbone.tokens import tokenize
 from corefsum.coref import words
 from corefsum.coref.clusters import Clusters, first_tokens, longest_first
 from corefsum.coref.friends import Scene
-from corefsum.data.backbone import bare_tokenizer, tokenize
 from corefsum.data.dialogue import Dialogue
 
 Pairs = set[tuple[Any, Any]]

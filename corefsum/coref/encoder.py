@@ -9,8 +9,9 @@ from safetensors import safe_open
 from torch import Tensor
 from torch.nn.functional import embedding, gelu, layer_norm, linear
 
-from corefsum.data.backbone import WEIGHTS, bare_tokenizer, bart_base_file, tokenize
-from corefsum.data.device import device_type
+from corefsum.backbone.device import device_type
+from corefsum.backbone.pretrained import WEIGHTS, bare_tokenizer, bart_base_file
+from corefsum.backbone.tokens import tokenize
 
 DEPTH, HEADS, WIDTH = 6, 12, 768
 BOS, EOS, FIRST_POSITION = 0, 2, 2

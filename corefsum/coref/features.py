@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
+from corefsum.backbone.pretrained import bare_tokenizer
+from corefsum.backbone.tokens import tokenize
 from corefsum.coref.encoder import fastest_encoder, frozen_encoder, read_tokens
 from corefsum.coref.mentions import FIRST, KINDS, NAME, OTHER, SECOND, TAG, Mention, find_mentions
 from corefsum.coref.rules import other_speakers
-from corefsum.data.backbone import bare_tokenizer, tokenize
 from corefsum.data.dialogue import Dialogue
 from corefsum.errors import progress
 

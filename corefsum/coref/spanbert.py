@@ -90,6 +90,4 @@ def model_files() -> tuple[Path, Path]:
             raise CorefsumError(
                 f"Could not download {name} of {ENCODER} ({first_line(error)}); put it in {folder}"
             ) from None
-    # The archive's own settings decide the casing. Version 1 left a file here that overrode them.
-    (folder / "tokenizer_config.json").unlink(missing_ok=True)
     return archive, folder

@@ -1,1 +1,25 @@
-"""What only the notebooks show: widgets, exercises, and the comparison with DGL."""
+"""What only the notebooks show: forms, exercises, and the comparison with DGL."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach(
+    __name__,
+    submod_attrs={
+        "dgl_layers": ["dgl_graph", "dgl_layer", "has_dgl"],
+        "findings": ["beside_the_paper", "in_words", "largest_study", "outcome"],
+        "forms": ["explorer", "repair_form"],
+        "matrices": ["show_links", "token_texts"],
+        "rating_forms": ["rating_page", "report_ratings"],
+        "teaching": [
+            "beam_tree",
+            "check",
+            "coloured",
+            "miniature",
+            "resolved_example",
+            "settings_without_data",
+            "source",
+            "tokens_of",
+            "untrained",
+        ],
+    },
+)

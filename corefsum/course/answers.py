@@ -4,11 +4,11 @@ from typing import Any
 
 from torch import tensor
 
+from corefsum.chats.dialogues import as_dialogue
+from corefsum.coref.exchange import swap_names
 from corefsum.course.exercises import Exercise, Function, Property, Value
 from corefsum.data.corpora import bundled, running_example
 from corefsum.data.dialogue import Dialogue
-from corefsum.data.reading import as_dialogue
-from corefsum.evaluation.swap import swap_names
 from corefsum.model.named import write_names
 
 CHAIN = tensor([[0.0, 1, 0, 0], [1, 0, 1, 0], [0, 1, 0, 1], [0, 0, 1, 0]])

@@ -8,9 +8,9 @@ from typing import Any
 import ipywidgets as widgets
 from IPython.display import HTML, display
 
+from corefsum.chats.dialogues import as_dialogue
 from corefsum.coref.colours import escape
 from corefsum.data.dialogue import Dialogue
-from corefsum.data.reading import as_dialogue
 from corefsum.errors import CorefsumError
 
 # A widget dies with its kernel, and a saved notebook does not keep it. This note is saved, and

@@ -5,13 +5,16 @@ import re
 from corefsum.data.corpora import running_example
 from corefsum.evaluation.records import Record, summaries_by_id
 from corefsum.report import reported
-from corefsum.report.results import Results, Runs, label
+from corefsum.report.results import Results
+from corefsum.report.runs import Runs, label
 from corefsum.report.table import Table, number
+from corefsum.report.verdicts import Verdict
 
 UNTESTED = "– (it trained on this dialogue)"
 
 
 def outcome(records: list[Record]) -> Table:
+    """A table of these runs' scores, and their summaries of the notebooks' dialogue."""
     rows = [
         [f"{record.variant}-seed{record.seed}", number(record.run["validation_loss"]["own"], 3)]
         + [number(record.scores(metric).mean()) for metric in ("rouge1", "rouge2")]
@@ -34,6 +37,7 @@ def largest_study(results: Results, *variants: str) -> Runs | None:
 
 
 def beside_the_paper(results: Results, variant: str) -> Table:
+    """A table of a variant's scores in our largest study, and in the paper."""
     names = list(dict.fromkeys(["base", variant]))
     rows, note = [], "Reported rows are on SAMSum, by another scorer: compare gains, not scores."
     if runs := largest_study(results, *names):
@@ -64,8 +68,8 @@ def in_words(results: Results, variant: str) -> str:
     if not runs or not (gain := runs.difference(variant)):
         return f"We cannot tell until both {label(variant)} and notebook 05's baseline have run."
     verdict = runs.judge(gain)
-    answers = {"supported": "Yes", "contradicted": "No, it hurts"}
-    answer = next((answers[word] for word in answers if verdict.startswith(word)), "We cannot tell")
+    answers = {Verdict.SUPPORTED.value: "Yes", Verdict.CONTRADICTED.value: "No, it hurts"}
+    answer = answers.get(verdict.value, "We cannot tell")
     printed = reported.difference("rouge2", variant)
     size = ""
     if printed and runs.tests_paper:

@@ -8,8 +8,8 @@ import torch
 from IPython.display import HTML
 from torch import Tensor
 
+from corefsum.backbone.tokens import Tokens
 from corefsum.coref.colours import colour, escape
-from corefsum.data.backbone import Tokens
 from corefsum.model.links import NO_LINK, attention_matrix, chain_edges
 
 CELL, NUMBERED_CELL, LABEL, ARCS = 16, 38, 84, 64  # pixels

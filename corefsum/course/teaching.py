@@ -10,17 +10,19 @@ from IPython.display import HTML, Markdown
 from transformers import BartConfig, BartForConditionalGeneration
 from transformers.utils.logging import disable_progress_bar
 
+from corefsum.api import Resolution, resolve
+from corefsum.backbone.pretrained import load_tokenizer
 from corefsum.coref.clusters import Clusters
 from corefsum.coref.colours import as_html
 from corefsum.course.answers import ANSWERS
-from corefsum.course.exercises import Property, mark
-from corefsum.course.findings import outcome as outcome
-from corefsum.data.backbone import load_tokenizer
+from corefsum.course.exercises import mark
 from corefsum.data.corpora import bundled, running_example
+from corefsum.model.fused_bart import Summarizer
+from corefsum.model.reader import Example, clusters_for
 from corefsum.model.recipe import Recipe
-from corefsum.model.summarizer import Example, Summarizer, clusters_for
+from corefsum.settings import DATA
+from corefsum.study.study import Study
 from corefsum.training.building import build_model
-from corefsum.training.study import Study
 
 # In Jupyter the bars of downloads are widgets, which a saved notebook reopens as errors.
 disable_progress_bar()
@@ -33,7 +35,18 @@ def source(*objects: Any) -> Markdown:
 
 
 def coloured(text: str, clusters: Clusters) -> HTML:
+    """A text with each cluster in its own colour."""
     return HTML(as_html(text, clusters))
+
+
+def resolved_example(study: Study) -> Resolution:
+    """The dialogue that every notebook follows, with the clusters of this study's resolver."""
+    return resolve(running_example(), study.settings.any_chat_resolver)
+
+
+def settings_without_data(study: Study) -> dict[str, Any]:
+    """A study's overrides, less those that choose its dialogues and links."""
+    return {name: value for name, value in study.changes.items() if name not in DATA}
 
 
 def untrained(study: Study, variant: str) -> tuple[Summarizer, Example]:
@@ -56,6 +69,7 @@ def miniature(study: Study) -> Summarizer:
 
 
 def tokens_of(model: Summarizer, example: Example) -> list[str]:
+    """The text of each token that the encoder reads."""
     return [model.tokenizer.decode([token]) for token in example.ids]
 
 
@@ -76,10 +90,6 @@ def beam_tree(
     return "\n".join([word(root[-1]), *branches(root, "")])
 
 
-def check(answer: Any, exercise: str | Callable[[Any], Any]) -> None:
-    """Mark an answer to the exercise of this number, or by a function that says if it is right."""
-    if callable(exercise):
-        own = Property(lambda _: exercise(answer), "another kind of answer", "See the solution.")
-        print(mark(answer, own))
-    else:
-        print(mark(answer, ANSWERS[exercise]))
+def check(answer: Any, exercise: str) -> None:
+    """Mark an answer to the exercise of this number, such as "07.2"."""
+    print(mark(answer, ANSWERS[exercise]))

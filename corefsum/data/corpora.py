@@ -1,27 +1,28 @@
 """SAMSum, and the dialogues that ship with the package."""
 
-import io
 import json
+import re
 import tempfile
-from contextlib import redirect_stderr
+import unicodedata
 from functools import cache
 from pathlib import Path
 
 import py7zr
 
-from corefsum.data.dialogue import SPLITS, Dialogue
+from corefsum.data.dialogue import SPLITS, Dialogue, Turn
 from corefsum.data.downloads import fetch
-from corefsum.data.transcript import parse_turns
 
 Corpus = dict[str, list[Dialogue]]
+INVISIBLE = re.compile("[\u200e\u200f\u202a-\u202e\ufeff]")
+# A few of SAMSum's lines are mistyped, and continue the turn above: "Ann :(", "Ann; hi :D".
+TURN = re.compile(r"(?!Time:|[^:]*\s:['-]?([()*/|]|[DPpOo3]\b))(?P<speaker>[^:!?;]+):(?P<text>.*)")
 
 
 @cache
 def samsum() -> Corpus:
     """Every dialogue of the official archive, the one with no turns included."""
     path = fetch("samsum/corpus.7z")
-    # The reader's advice on four mistyped lines is no use for a file that nobody may edit.
-    with tempfile.TemporaryDirectory() as folder, redirect_stderr(io.StringIO()):
+    with tempfile.TemporaryDirectory() as folder:
         with py7zr.SevenZipFile(path) as archive:
             archive.extractall(folder)
         files = [Path(folder, name) for name in ("train.json", "val.json", "test.json")]
@@ -32,7 +33,19 @@ def samsum() -> Corpus:
 
 
 def _samsum_dialogue(id: str, dialogue: str, summary: str) -> Dialogue:
-    return Dialogue(id, parse_turns(dialogue, f"SAMSum {id}") if dialogue else (), summary.strip())
+    plain = INVISIBLE.sub("", unicodedata.normalize("NFC", dialogue)).replace("\xa0", " ")
+    return Dialogue(id, _turns(plain.splitlines()), summary.strip())
+
+
+def _turns(lines: list[str]) -> tuple[Turn, ...]:
+    """Run records hold a hash of these turns, so the readers of users' files never touch them."""
+    turns: list[Turn] = []
+    for line in filter(None, map(str.strip, lines)):
+        if start := TURN.fullmatch(line):
+            turns.append(Turn(start["speaker"].strip(), start["text"].strip()))
+        else:
+            turns[-1] = Turn(turns[-1].speaker, f"{turns[-1].text} {line}".strip())
+    return tuple(turns)
 
 
 @cache
@@ -41,7 +54,7 @@ def bundled() -> Corpus:
     corpus: Corpus = {split: [] for split in SPLITS}
     for heading, *lines, summary in _blocks("bundled.txt"):
         split, name = heading.split()
-        corpus[split].append(Dialogue(name, parse_turns("\n".join(lines), name), summary))
+        corpus[split].append(Dialogue(name, _turns(lines), summary))
     return corpus
 
 
@@ -51,7 +64,7 @@ def all_bundled() -> list[Dialogue]:
 
 def chats_to_resolve() -> list[Dialogue]:
     """The bundled dialogues, and a few harder chats that have no summaries."""
-    hard = [Dialogue(n, parse_turns("\n".join(lines), n)) for n, *lines in _blocks("crowded.txt")]
+    hard = [Dialogue(n, _turns(lines)) for n, *lines in _blocks("crowded.txt")]
     return all_bundled() + hard
 
 

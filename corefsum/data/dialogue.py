@@ -10,6 +10,8 @@ SPLITS = ("train", "validation", "test")
 
 
 class Turn(NamedTuple):
+    """What one speaker says before the next line of a dialogue."""
+
     speaker: str
     text: str
 

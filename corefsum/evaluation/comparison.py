@@ -8,9 +8,9 @@ import numpy as np
 
 from corefsum.coref.colours import as_terminal
 from corefsum.errors import CorefsumError, notice
-from corefsum.evaluation.files import paired_systems
+from corefsum.evaluation.intervals import bootstrap
+from corefsum.evaluation.pairing import paired_systems
 from corefsum.evaluation.rouge import METRICS, check_scorable, most_references, score_one, signature
-from corefsum.evaluation.significance import bootstrap
 
 FEW_DIALOGUES = 30  # with fewer, a bootstrap's intervals are too narrow
 

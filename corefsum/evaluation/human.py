@@ -94,3 +94,8 @@ def dialsummeval() -> dict[str, Any]:
             **{k: v.corr("spearman")["people"][list(METRICS)].to_dict() for k, v in levels.items()},
         }
     return {"summaries": len(rows), "systems": rows["model_id"].nunique(), "dimensions": dimensions}
+
+
+def peoples_labels() -> dict[str, Any]:
+    """What FacEval's and DialSummEval's annotators found."""
+    return {"faceval": faceval(), "dialsummeval": dialsummeval()}

@@ -7,6 +7,7 @@ import krippendorff
 import numpy as np
 
 from corefsum.errors import CorefsumError, notice
+from corefsum.evaluation.intervals import bootstrap
 from corefsum.evaluation.ratings import (
     ERRORS,
     KINDS,
@@ -15,7 +16,6 @@ from corefsum.evaluation.ratings import (
     Answer,
     RatingStudy,
 )
-from corefsum.evaluation.significance import bootstrap
 from corefsum.storage import digest, read_json, write_json
 
 MEASURES = ("score", *ERRORS)

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from corefsum.data.rows import Row, parse_rows, read_text
-from corefsum.data.spreadsheet import as_csv
+from corefsum.chats.rows import Row, parse_rows, read_text
 from corefsum.errors import CorefsumError, notice
 from corefsum.evaluation.ratings import (
     ERRORS,
@@ -15,6 +14,7 @@ from corefsum.evaluation.ratings import (
     file_safe,
     plain_name,
 )
+from corefsum.evaluation.spreadsheet import as_csv
 from corefsum.storage import write_text
 
 MARKS = dict.fromkeys(("x", "y", "yes", "true", "1"), True)

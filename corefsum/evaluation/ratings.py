@@ -131,11 +131,6 @@ class RatingStudy:
         """Whether someone has begun and not finished, so that results would bias them."""
         return any(self.answers(r.rater) and self.unfinished(r.rater) for r in self.raters())
 
-    def analyse(self, kind: str = "person") -> dict[str, Any] | None:
-        from corefsum.evaluation.rating_analysis import analyse_labels, labels_of
-
-        return analyse_labels(labels_of(self), kind)
-
 
 def _read_rater(path: Path) -> Rater:
     return Rater(**read_json(path, ["rater", "answers"]))

@@ -40,6 +40,8 @@ RUN_FIELDS = [
 
 @dataclass(frozen=True)
 class Record:
+    """One model's scored summaries, and how they were made."""
+
     run: dict[str, Any]
     predictions: list[dict[str, Any]]
 
@@ -78,6 +80,7 @@ def write_record(folder: Path, run: dict[str, Any], predictions: Sequence[dict[s
 
 
 def read_record(folder: Path) -> Record:
+    """The run record in a folder."""
     run = read_json(folder / "run.json", required=["predictions_sha256"])
     if "model" not in run and (missing := [key for key in RUN_FIELDS if key not in run]):
         raise CorefsumError(

@@ -18,10 +18,12 @@ RELEASED = {
 
 
 def first_three_turns(dialogue: Dialogue) -> str:
+    """A summary that needs no model."""
     return " ".join(dialogue.text.split("\n")[:3])
 
 
 def rescore_released() -> dict[str, dict[str, Any]]:
+    """ROUGE and length for the test summaries that other authors released."""
     test = samsum()["test"]
     references = [dialogue.summary or "" for dialogue in test]
     systems = {name: fetch(file).read_text("utf-8").splitlines() for name, file in RELEASED.items()}

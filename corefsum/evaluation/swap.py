@@ -2,10 +2,8 @@
 
 from collections.abc import Iterable
 
-from corefsum.coref.exchange import exchangeable_pair, names_pattern, swap_names
+from corefsum.coref.exchange import exchangeable_pair, names_pattern
 from corefsum.data.dialogue import Dialogue
-
-__all__ = ["swap_baseline", "swap_names"]
 
 
 def swap_baseline(dialogues: Iterable[Dialogue]) -> dict[str, bool]:

@@ -12,6 +12,8 @@ from corefsum.model.recipe import Recipe
 
 
 class CorefAttention(Fusion):
+    """Moves each mention's state toward its cluster's mean (§4.2)."""
+
     uses_links = True
 
     def __init__(self, config: Any, recipe: Recipe) -> None:

@@ -20,6 +20,8 @@ class Source(NamedTuple):
 
 
 class Fusion(nn.Module):
+    """How coreference enters BART. This class adds nothing; each variant is a subclass."""
+
     uses_links: ClassVar = False
     shuffles_links: ClassVar = False
     repairs_links: ClassVar = True

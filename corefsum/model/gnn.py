@@ -27,6 +27,8 @@ class GraphLayer(nn.Module):
 
 
 class CorefGNN(Fusion):
+    """Passes states along the coreference graph, and mixes them with BART's (§4.1)."""
+
     uses_links = True
 
     def __init__(self, config: Any, recipe: Recipe) -> None:

@@ -8,8 +8,8 @@ import random
 import torch
 from torch import Tensor
 
+from corefsum.backbone.tokens import Tokens
 from corefsum.coref.clusters import Clusters, first_tokens
-from corefsum.data.backbone import Tokens
 
 NO_LINK = -1
 

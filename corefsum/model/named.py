@@ -13,6 +13,7 @@ WITH_CLITIC = re.compile(r"\w+(['’]\w+)?")  # "I'll" stays in one piece
 
 
 def write_names(dialogue: Dialogue, clusters: Clusters, name_format: str) -> str:
+    """The dialogue's text, with a name beside each personal pronoun."""
     text, speaker_of, tags = dialogue.text, speaker_words(dialogue), speaker_tags(dialogue)
     names = {
         start: name

@@ -30,7 +30,7 @@ def similarity(A_o: Tensor, A_c: Tensor) -> Tensor:
 
 
 @torch.no_grad()
-def probe(encoder: Any, dialogues: Sequence[Linked]) -> dict[str, list[list[float]]]:
+def probe_heads(encoder: Any, dialogues: Sequence[Linked]) -> dict[str, list[list[float]]]:
     """For each way, layer and head: the percentage of dialogues on which that head wins."""
     config = encoder.config
     wins = torch.zeros(len(WAYS), config.encoder_layers, config.encoder_attention_heads)
@@ -51,6 +51,7 @@ def choose_heads(shares: dict[str, list[list[float]]]) -> tuple[tuple[int, int],
 
 
 def authors_validation_rows() -> list[Linked]:
+    """The validation dialogues as the authors tokenized and linked them."""
     return [
         (row.ids, [row.chains.get(token, NO_LINK) for token in range(len(row.ids))])
         for row in released_rows("val")

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from corefsum.backbone.tokens import tokenize
 from corefsum.coref.clusters import Clusters
 from corefsum.coref.repair import STEPS
 from corefsum.coref.resolvers import Resolved, resolve_all
-from corefsum.data.backbone import tokenize
 from corefsum.data.dialogue import Dialogue
 from corefsum.model.fusion import Fusion
 from corefsum.model.links import NO_LINK, shuffle_clusters, token_links

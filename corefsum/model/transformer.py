@@ -32,6 +32,8 @@ def replaced_head(attention: Any, head: int, links: Tensor) -> Iterator[None]:
 
 
 class CorefTransformer(Fusion):
+    """Replaces the probed heads' attention with A^c (§4.3.2)."""
+
     uses_links = True
     picks_heads = "probed"
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from corefsum.evaluation.intervals import Interval, bootstrap
 from corefsum.evaluation.rouge import METRICS
-from corefsum.evaluation.significance import Interval, bootstrap
 from corefsum.report import reported
 from corefsum.report.results import Results
 from corefsum.report.table import Cell, Column, Columns, Table, score_column
@@ -18,7 +18,8 @@ def repair_gain(results: Results) -> Interval:
     return bootstrap(errors.T, statistic=lambda before, after: 100 * (1 - after / before))
 
 
-def resolvers(results: Results) -> Table:
+def resolvers_table(results: Results) -> Table:
+    """Each resolver's accuracy, and what each repair step adds."""
     measured = results.analysis("resolvers")
     faults = measured["authors_faults"]
     rows: list[list[Cell]] = []
@@ -48,7 +49,8 @@ def probe_label(way: str) -> str:
     return f"{way} (exploratory)" if way == EXPLORATORY else way
 
 
-def probe(results: Results) -> Table:
+def probe_table(results: Results) -> Table:
+    """The head that the probe picks in each layer."""
     found = results.analysis("probe")
     layers = range(1, len(found["identity"]) + 1)
     rows: list[list[Cell]] = []
@@ -67,7 +69,8 @@ def probe(results: Results) -> Table:
     )
 
 
-def faceval(results: Results) -> Table:
+def faceval_table(results: Results) -> Table:
+    """The errors that FacEval's annotators found in each system's summaries."""
     found = results.analysis("human")["faceval"]
     errors = ("Any error", "Wrong subject, object or pronoun")
     anything, who = found["any error"], found["who did what"]
@@ -81,7 +84,8 @@ def faceval(results: Results) -> Table:
     )
 
 
-def dialsummeval(results: Results) -> Table:
+def dialsummeval_table(results: Results) -> Table:
+    """How closely ROUGE follows the ratings of DialSummEval's annotators."""
     found = results.analysis("human")["dialsummeval"]
     levels = ("summary", "system")
     rows = [

@@ -77,6 +77,7 @@ def panels(rows: list[list[list[Block]]], caption: str = "") -> Picture:
 
 
 def figure1(results: Results) -> Picture | None:
+    """The dialogues of Table 7, with each person in a colour."""
     cases, caption = bundled_examples(results)
     stacks = []
     for kind, gain, dialogue, base, attention in cases:
@@ -124,6 +125,7 @@ def figure2(results: Results) -> Picture:
 
 
 def figure3(results: Results) -> Picture:
+    """A dialogue and its clusters."""
     example = running_example()
     clusters = _clusters(results, "default", example.id)
     caption = "Ours (no profile): the default resolver's clusters on a model-written dialogue."

@@ -6,10 +6,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from corefsum.evaluation.human import PAPERS
+from corefsum.evaluation.intervals import (
+    POWER,
+    SEEDS_NEEDED,
+    Estimate,
+    Interval,
+    bootstrap,
+    bootstrap_variance,
+)
 from corefsum.evaluation.ratings import MIN_DIALOGUES, MIN_RATERS
 from corefsum.evaluation.rescoring import AUTHORS, MULTI_VIEW
 from corefsum.evaluation.rouge import METRICS
-from corefsum.evaluation.significance import SEEDS_NEEDED, Interval, bootstrap, verdict
 from corefsum.report import reported
 from corefsum.report.analysis_tables import EXPLORATORY, repair_gain
 from corefsum.report.link_tables import little_to_repair
@@ -18,7 +25,7 @@ from corefsum.report.results import Results
 from corefsum.report.runs import CONTROLS, RIVALS, label
 from corefsum.report.study_tables import intervals_note
 from corefsum.report.table import Cell, Column, Columns, Printed, Table
-from corefsum.report.uncertainty import POWER, Estimate, bootstrap_variance
+from corefsum.report.verdicts import Judgement, Size, Verdict, verdict
 
 RESCORING_TOLERANCE = 0.05
 RULE = (
@@ -37,8 +44,8 @@ LOWER_IS_BETTER = ("words", "wrong reference")
 class Finding(NamedTuple):
     measured: Cell
     source: str | None
-    verdict: str
-    size: str | None = None  # whether a gain of the paper's size is ruled out
+    verdict: Judgement
+    size: Judgement | None = None  # whether a gain of the paper's size is ruled out
     detectable: float | None = None
 
 
@@ -57,7 +64,7 @@ def _as_gain(change: Interval, measure: str) -> Interval:
 
 
 def _untested(command: str) -> Finding:
-    return Finding(None, None, f"not tested: {command}")
+    return Finding(None, None, Judgement(Verdict.NOT_TESTED, f": {command}"))
 
 
 def _fixed(
@@ -68,8 +75,10 @@ def _fixed(
     `size` is the paper's gain, less its rounding.
     """
     detectable = Estimate(0, bootstrap_variance(gain, count)).detectable(count)
-    ruled = None if size is None else "ruled out" if gain.high < size else "not ruled out"
-    return Finding(change, source, verdict(gain) + remark, ruled, detectable)
+    ruled = None
+    if size is not None:
+        ruled = Judgement(Size.RULED_OUT if gain.high < size else Size.POSSIBLE)
+    return Finding(change, source, Judgement(verdict(gain), remark), ruled, detectable)
 
 
 def trained(
@@ -87,19 +96,21 @@ def trained(
 
 def _rated(ratings: Any, variant: str, measure: str, size: float | None) -> Finding:
     changes = ratings["measures"][measure]["minus_base"] if ratings else {}
-    if variant not in changes or not ratings["tests_paper"]:
+    if variant not in changes or not ratings["runs"].tests_paper:
         return _untested("people must rate (docs/rating.md)")
     counts = f"{ratings['raters']} rater(s), {ratings['dialogues']} dialogue(s)"
     if not ratings["enough"]:
-        return Finding(None, ratings["source"], f"not tested: too few ratings ({counts})")
+        return _untested(f"too few ratings ({counts})")._replace(source=ratings["runs"].source)
     # A rating study corrects for its systems, and here each is judged on two measures.
     stored, comparisons = Interval(*changes[variant]), 2 * len(changes)
     change = Estimate(stored.value, bootstrap_variance(stored, len(changes))).interval(comparisons)
     remark = f" for the rated runs ({counts}); seed noise is unmeasured"
     gain = _as_gain(change, measure)
-    found = _fixed(change, gain, ratings["source"], remark, size, comparisons)
+    found = _fixed(change, gain, ratings["runs"].source, remark, size, comparisons)
     return found._replace(
-        size=f"{found.size} for the rated runs" if size else "measured differently"
+        size=found.size._replace(remark=" for the rated runs")
+        if found.size
+        else Judgement(Size.OTHER_MEASURE)
     )
 
 
@@ -129,7 +140,8 @@ def _model_claims(results: Results) -> Iterator[Claim]:
     topic = "better summaries from repaired links"
     repair = claim("§3, note 2", text, topic, "attention", "rouge2", "attention-unrepaired")
     if weakness := little_to_repair(results):
-        words = f"{repair.finding.verdict}; a weak test, as {weakness}"
+        value, remark = repair.finding.verdict
+        words = Judgement(value, f"{remark}; a weak test, as {weakness}")
         repair = repair._replace(finding=repair.finding._replace(verdict=words))
     yield repair
     for control, text in (
@@ -162,11 +174,13 @@ def _probe_claims(results: Results) -> Iterator[Claim]:
     for way in ("as written", EXPLORATORY):
         shares = results.analysis("probe")[way]
         heads = [int(np.argmax(layer)) for layer in shares[-2:]]
-        words = "supported" if heads == printed else "contradicted"
+        words = Judgement(Verdict.SUPPORTED if heads == printed else Verdict.CONTRADICTED)
         if way == EXPLORATORY:
-            words = f"exploratory: {'they match' if heads == printed else 'they differ'}"
+            words = Judgement(
+                Verdict.EXPLORATORY, ": they match" if heads == printed else ": they differ"
+            )
         if len(shares) != max(reported.HEADS):
-            words = "not tested: the paper probes BART-base"
+            words = Judgement(Verdict.NOT_TESTED, ": the paper probes BART-base")
         text = "Eq. 7 ({}) picks heads {} and {} in the last two layers (here, {} and {})"
         topic = None if way == EXPLORATORY else "the heads that Eq. 7, as written, picks"
         finding = Finding(None, "ours (no profile)", words)
@@ -177,7 +191,7 @@ def _untrained_claims(results: Results) -> Iterator[Claim]:
     gain = repair_gain(results)
     finding = _fixed(gain, gain, "ours (no profile)", " for the document resolver", None)
     printed, topic = Printed(reported.REPAIR_PERCENT, "+d"), "fewer coreference errors after repair"
-    finding = finding._replace(size="measured differently")
+    finding = finding._replace(size=Judgement(Size.OTHER_MEASURE))
     yield Claim("§3", "Repair removes coreference errors (%)", printed, finding, topic)
     yield from _probe_claims(results)
 
@@ -185,7 +199,11 @@ def _untrained_claims(results: Results) -> Iterator[Claim]:
     again = [rescored[AUTHORS]["py-rouge"][metric]["f"] for metric in METRICS]
     same = np.allclose(again, table[AUTHORS], rtol=0, atol=RESCORING_TOLERANCE)
     text = f"The released summaries score as printed, within {RESCORING_TOLERANCE} (R-2 is shown)"
-    finding = Finding(Printed(again[1], ".2f"), "rescored", "supported" if same else "contradicted")
+    finding = Finding(
+        Printed(again[1], ".2f"),
+        "rescored",
+        Judgement(Verdict.SUPPORTED if same else Verdict.CONTRADICTED),
+    )
     topic = "the ROUGE scores of the authors' released summaries"
     yield Claim("§6.1", text, Printed(table[AUTHORS][1], ".2f"), finding, topic)
 
@@ -209,7 +227,8 @@ def all_claims(results: Results) -> list[Claim]:
     return [*_model_claims(results), *rated, *_untrained_claims(results)]
 
 
-def claims(results: Results) -> Table:
+def claims_table(results: Results) -> Table:
+    """Each of the paper's claims, with the evidence and a verdict."""
     numbers: Columns = [Column("Reported", "+.2f"), Column("Measured here", "+.2f"), "Detectable"]
     rows = [
         [section, text, printed, found.measured, found.detectable]

@@ -104,6 +104,7 @@ def _fusion(axes: Any, steps: Sequence[str], links: str, state: str) -> None:
 
 @styled
 def gnn_figure(tokens: Sequence[str], links: Sequence[int]) -> Picture:
+    """Coref-GNN's architecture, and the graph of these tokens."""
     figure = picture(PAGE, 2.9)
     top, bottom = figure.subplots(2, height_ratios=[1.7, 1])
     steps = ["Feed-forward,\nadd and norm\n(Eq. 1–2)", "Neighbours' mean,\nadd and norm\n(Eq. 3–4)"]
@@ -118,6 +119,7 @@ def gnn_figure(tokens: Sequence[str], links: Sequence[int]) -> Picture:
 
 @styled
 def attention_figure(tokens: Sequence[str], links: Sequence[int]) -> Picture:
+    """Coref-Attention's architecture, and the matrix A^c of these tokens."""
     breaks = [index for index, token in enumerate(tokens) if token == "\n"]
     n = breaks[SHOWN_TURNS - 1] if len(breaks) >= SHOWN_TURNS else len(tokens)
     figure = picture(PAGE, 4.4)
@@ -157,23 +159,6 @@ def transformer_figure(heads: Sequence[tuple[int, int]], count: int) -> Picture:
     figure.caption = (
         "In the orange heads, Aᶜ takes the place of the attention weights. Heads count from zero."
     )
-    return figure
-
-
-@styled
-def link_views(
-    tokens: Sequence[str], links: Sequence[int], head: Any = None, title: str = ""
-) -> Picture:
-    """The graph and the matrix of one dialogue, and beside them one head's attention."""
-    figure = picture(PAGE, 4.8 if head is not None else 7.0)
-    lower: Any = ["matrix", "head"] if head is not None else ["matrix", "matrix"]
-    axes = figure.subplot_mosaic(
-        [["graph", "graph"], lower], height_ratios=[1, 3 + 2 * (head is None)]
-    )
-    _graph(axes["graph"], tokens, links)
-    _matrix(axes["matrix"], tokens, links, attention_matrix(torch.tensor(links)).numpy(), "Aᶜ")
-    if head is not None:
-        _matrix(axes["head"], tokens, links, head, title)
     return figure
 
 

@@ -16,7 +16,7 @@ from corefsum.report import (
     study_tables,
     summarizer_tables,
 )
-from corefsum.report.claims import claims
+from corefsum.report.claims import claims_table
 from corefsum.report.headline import headline, headline_table
 from corefsum.report.results import Results
 from corefsum.report.style import Picture
@@ -75,20 +75,20 @@ OF_ANY_CORPUS = [
     Part("link_use", "12", link_tables.link_use),
 ]
 OF_ONE_GROUP = [
-    Part("gains", "12", plots.differences, "Each difference from the baseline"),
+    Part("gains", "12", plots.gains_plot, "Each difference from the baseline"),
     Part("lengths", "10", plots.lengths, "The spread of summary lengths"),
     Part("precision_recall", "10", plots.precision_recall, "Precision against recall"),
     Part("gain_by_group", "10", plots.gain_by_group, "Gain by speakers and by dialogue length"),
     Part("lambda", "12", plots.lambda_curves, "λ over training"),
 ]
 WITHOUT_TRAINING = [
-    Part("resolvers", "02", analysis_tables.resolvers),
-    Part("probe", "04", analysis_tables.probe),
+    Part("resolvers", "02", analysis_tables.resolvers_table),
+    Part("probe", "04", analysis_tables.probe_table),
     Part("trial_scores", "09", summarizer_tables.trial_scores),
     Part("trial_reading", "09", summarizer_tables.trial_reading),
     Part("peer_reading", "09", summarizer_tables.peer_reading),
-    Part("faceval", "11", analysis_tables.faceval),
-    Part("dialsummeval", "11", analysis_tables.dialsummeval),
+    Part("faceval", "11", analysis_tables.faceval_table),
+    Part("dialsummeval", "11", analysis_tables.dialsummeval_table),
 ]
 
 
@@ -151,7 +151,7 @@ def _write_paper_report(writer: Writer) -> None:
     writer.write(
         root / REPORT, "# Results", answer.rstrip(), plot, GUIDE, *map(writer.section, PAPER)
     )
-    parts = [Part("claims", "14", claims), *_study_parts(results), *WITHOUT_TRAINING]
+    parts = [Part("claims", "14", claims_table), *_study_parts(results), *WITHOUT_TRAINING]
     opening = f"# Appendix to the results\n\nGenerated with [the results]({REPORT}). {FILES}"
     writer.write(root / APPENDIX, opening, *map(writer.section, parts))
     if (readme := root / "README.md").exists():

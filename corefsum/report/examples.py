@@ -8,6 +8,7 @@ from corefsum.coref.colours import as_html
 from corefsum.coref.people import people_in
 from corefsum.data.corpora import all_bundled
 from corefsum.data.dialogue import Dialogue
+from corefsum.report.rated import example_labels
 from corefsum.report.results import Results
 
 Labels = Mapping[str, Mapping[str, Mapping[str, float]]]  # by dialogue, system and measure
@@ -76,7 +77,7 @@ def bundled_examples(results: Results) -> tuple[list[Case], str]:
     if not (runs := results.largest_with("base", "attention")):
         return [], "Both models must be trained first."
     base, attention = (runs.variants[name][0].run["bundled"] for name in ("base", "attention"))
-    kind, labels = results.example_labels(runs) or ("", None)
+    kind, labels = example_labels(results.folder / "analysis", runs) or ("", None)
     rule = (
         BY_LABELS.format("people's" if kind == "person" else "model-labelled")
         if labels

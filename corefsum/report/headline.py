@@ -15,6 +15,7 @@ from corefsum.report.table import (
     markdown_text,
     score_column,
 )
+from corefsum.report.verdicts import Size, Verdict
 
 
 def _listed(items: Sequence[str]) -> str:
@@ -22,11 +23,10 @@ def _listed(items: Sequence[str]) -> str:
 
 
 def _outcome(claim: Claim) -> str:
-    verdict, size = claim.finding.verdict, claim.finding.size or ""
-    outcome = "not tested" if verdict.startswith("not") else verdict.replace(";", " ").split()[0]
-    if size.startswith("ruled out") and outcome != "contradicted":
-        return "smaller" if outcome == "supported" else "ruled out"
-    return outcome
+    verdict, size = claim.finding.verdict.value, claim.finding.size
+    if size and size.value is Size.RULED_OUT and verdict is not Verdict.CONTRADICTED:
+        return "smaller" if verdict is Verdict.SUPPORTED else Size.RULED_OUT
+    return verdict
 
 
 def _topics(claims: Sequence[Claim], outcome: str) -> str:
@@ -42,7 +42,7 @@ def _topics(claims: Sequence[Claim], outcome: str) -> str:
     return _listed(topics)
 
 
-def answer(results: Results) -> dict[str, str]:
+def short_answer(results: Results) -> dict[str, str]:
     """What reproduced, what did not, and what was not tested."""
     claims = all_claims(results)
 
@@ -117,5 +117,7 @@ def headline_table(results: Results) -> Table:
 
 
 def headline(results: Results) -> str:
-    sentences = (f"- **{key}:** {markdown_text(text)}" for key, text in answer(results).items())
+    sentences = (
+        f"- **{key}:** {markdown_text(text)}" for key, text in short_answer(results).items()
+    )
     return "\n".join(sentences) + f"\n\n{headline_table(results).markdown()}\n"

@@ -6,6 +6,7 @@ from textwrap import wrap
 
 COLUMN, PAGE, PAGE_LINES = 44, 92, 58  # 7.7 cm, 16 cm and 24.7 cm, in 9-point type
 PADDING, SHORT_TEXT, LONG_TEXT = 1.3, 12, 48
+LEAST_TEXT = 1.4 * SHORT_TEXT  # the narrowest that a column of wrapped text may be
 ESCAPES = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -45,24 +46,30 @@ class Layout:
     """Numbers keep their width, and long text wraps in what they leave."""
 
     def __init__(self, grid: list[list[str]], numeric: list[bool]) -> None:
-        self.numeric = numeric
-        for self.stacks_intervals in (False, True):  # noqa: B020
-            widths = [self._width(*pair) for pair in enumerate(zip(*grid, strict=True))]
-            long = [i for i, width in enumerate(widths) if not numeric[i] and width > SHORT_TEXT]
-            self.wrapped = long or [0]
-            fixed = sum(w for i, w in enumerate(widths) if i not in self.wrapped)
-            fixed += PADDING * len(widths)
-            least = 1.4 * SHORT_TEXT * len(self.wrapped)
-            if fixed + least <= PAGE:
-                break
-        wanted = {i: min(widths[i], LONG_TEXT) for i in self.wrapped}
-        self.is_wide = fixed + 0.7 * sum(wanted.values()) > COLUMN
-        self.room = (PAGE if self.is_wide else COLUMN) - fixed
-        self.is_roomy = self.room - sum(wanted.values()) > 1.5 * PADDING * len(widths)
-        self.shares = {i: width / sum(wanted.values()) for i, width in wanted.items()}
+        self.numeric, columns = numeric, list(zip(*grid, strict=True))
+        self.stacks_intervals = False
+        widths, fixed = self._measure(columns)
+        if fixed + LEAST_TEXT * len(self.wrapped) > PAGE:
+            self.stacks_intervals = True  # an interval's ends go under its value, to save width
+            widths, fixed = self._measure(columns)
+        wanted = {place: min(widths[place], LONG_TEXT) for place in self.wrapped}
+        text_width = sum(wanted.values())
+        self.is_wide = fixed + 0.7 * text_width > COLUMN
+        room = (PAGE if self.is_wide else COLUMN) - fixed
+        self.is_roomy = room - text_width > 1.5 * PADDING * len(widths)
+        self.shares = {place: width / text_width for place, width in wanted.items()}
         self.widths = [
-            self.room * self.shares[i] if i in wanted else w for i, w in enumerate(widths)
+            room * self.shares[place] if place in wanted else width
+            for place, width in enumerate(widths)
         ]
+
+    def _measure(self, columns: list[tuple[str, ...]]) -> tuple[list[float], float]:
+        """Choose the columns that wrap. Returns each column's width, and what the others take."""
+        widths = [self._width(place, column) for place, column in enumerate(columns)]
+        is_long = [not self.numeric[i] and width > SHORT_TEXT for i, width in enumerate(widths)]
+        self.wrapped = [place for place, long in enumerate(is_long) if long] or [0]
+        fixed = sum(width for place, width in enumerate(widths) if place not in self.wrapped)
+        return widths, fixed + PADDING * len(widths)
 
     def _width(self, place: int, column: Sequence[str]) -> float:
         name, *cells = column

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from corefsum.evaluation.significance import Interval, bootstrap
+from corefsum.evaluation.intervals import Interval, bootstrap
 from corefsum.report import reported
 from corefsum.report.results import Results
 from corefsum.report.runs import CONTROLS, Runs
@@ -28,6 +28,7 @@ def _gains(runs: Runs, name: str, measure: str) -> list[Cell]:
 
 
 def controls(results: Results) -> Table:
+    """Each variant and control against plain BART, in ROUGE-2."""
     rows = []
     for runs, name in results.compared:
         learned = [r.run["lambda"] for r in runs.variants[name] if r.run["lambda"] is not None]
@@ -63,6 +64,7 @@ def balanced_accuracy(passed: np.ndarray, by_order: np.ndarray) -> float | None:
 
 
 def swap_test(results: Results) -> Table:
+    """How often each model prefers a true summary to one with two names exchanged."""
     rows: list[list[Cell]] = []
     for runs in results.groups:
         by_order = runs.column("swap_baseline")
@@ -100,6 +102,7 @@ def reliance(rises: dict[str, float], shifts: dict[str, Interval]) -> str:
 
 
 def link_use(results: Results) -> Table:
+    """Each trained model with its own links, with none, and with shuffled ones."""
     rows = []
     for runs in results.groups:
         testable = ~np.isnan(runs.column("swap_own"))

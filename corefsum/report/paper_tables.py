@@ -3,14 +3,15 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from corefsum.evaluation.intervals import Interval
 from corefsum.evaluation.ratings import ERRORS, MIN_DIALOGUES, MIN_RATERS
 from corefsum.evaluation.rescoring import LEAD
 from corefsum.evaluation.rouge import METRICS, signature
-from corefsum.evaluation.significance import Interval
 from corefsum.report import reported
 from corefsum.report.examples import bundled_examples
 from corefsum.report.frame import rouge_column
-from corefsum.report.results import SHIPPED, Results
+from corefsum.report.rated import SHIPPED
+from corefsum.report.results import Results
 from corefsum.report.runs import Runs, in_order, label
 from corefsum.report.study_tables import ROUGES
 from corefsum.report.table import Cell, Column, Columns, Printed, Table, number, score_column
@@ -40,6 +41,7 @@ def _models(results: Results) -> list[tuple[Runs, str]]:
 
 
 def table1(results: Results) -> Table:
+    """SAMSum's size."""
     rows: Rows = [[split, "reported", *sizes, None] for split, sizes in reported.TABLE_1.items()]
     for split, ours in results.analysis("corpus").items():
         sizes = (ours[key] for key in ("dialogues", "speakers", "turns", "words"))
@@ -54,6 +56,7 @@ def table1(results: Results) -> Table:
 
 
 def table2(results: Results, scorer: str = "rouge-score") -> Table:
+    """ROUGE on the test dialogues."""
     cells = [(metric, part) for metric in METRICS for part in "fpr"]
     rows = _printed(results, reported.TABLE_2, ".1f")
     uncertain = " The paper's own scorer is uncertain." if rows else ""
@@ -73,6 +76,7 @@ def table2(results: Results, scorer: str = "rouge-score") -> Table:
 
 
 def table3(results: Results) -> Table:
+    """ROUGE of the models built on BART-large."""
     rows, rescored = _printed(results, reported.TABLE_3, ".2f"), results.analysis("rescored")
     for system in reported.TABLE_3:
         rows.append([system, "rescored", *(rescored[system]["py-rouge"][m]["f"] for m in METRICS)])
@@ -95,6 +99,7 @@ def table3(results: Results) -> Table:
 
 
 def table4(results: Results) -> Table:
+    """The length of the summaries."""
     rows = _printed(results, reported.TABLE_4, ".2f")
     if results.is_own_corpus:
         for runs in results.groups:
@@ -146,14 +151,13 @@ def _rated(results: Results, kind: str, title: str, columns: list[Column], print
     rows, measures = printed if kind == "person" else [], [c.name.lower() for c in columns]
     if ratings := results.ratings(kind):
         means = [ratings["measures"][measure]["mean"] for measure in measures]
-        names = {"base": ratings["baseline"], SHIPPED: "Shipped summarizer"}
-        sources = {SHIPPED: ratings.get("shipped_source", "ours (large)")}
+        names = {"base": ratings["runs"].label("base"), SHIPPED: "Shipped summarizer"}
         for name in sorted(means[0], key=in_order):
             cells = (
                 Interval(*mean[name]) if ratings["enough"] else mean[name][0] for mean in means
             )
-            if source := sources.get(name, ratings["source"]):
-                rows.append([names.get(name, label(name)), source, *cells])
+            if runs := ratings["shipped" if name == SHIPPED else "runs"]:
+                rows.append([names.get(name, label(name)), runs.source, *cells])
         note = ratings_note(ratings, measures, kind)
     else:
         note = f"Ours are not rated yet: no {kind} has rated them. docs/rating.md says how to."
@@ -161,6 +165,7 @@ def _rated(results: Results, kind: str, title: str, columns: list[Column], print
 
 
 def table5(results: Results, kind: str = "person") -> Table:
+    """Raters' scores."""
     printed = _printed(results, {name: [x] for name, x in reported.TABLE_5.items()}, ".2f")
     title = (
         "People's scores, from -2 to 2"
@@ -173,6 +178,7 @@ def table5(results: Results, kind: str = "person") -> Table:
 
 
 def table6(results: Results, kind: str = "person") -> Table:
+    """The errors that raters marked."""
     title = "Percentage of summaries with each error" + (
         "" if kind == "person" else ", model-labelled"
     )
@@ -182,6 +188,7 @@ def table6(results: Results, kind: str = "person") -> Table:
 
 
 def table7(results: Results) -> Table:
+    """Two dialogues, with the summaries of plain BART and Coref-Attention."""
     cases, note = bundled_examples(results)
     return Table(
         "Table 7. Two dialogues, and their summaries",

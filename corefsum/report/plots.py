@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import MaxNLocator, NullLocator
 
+from corefsum.evaluation.intervals import Interval
 from corefsum.evaluation.records import Record
-from corefsum.evaluation.significance import Interval
 from corefsum.report import reported
 from corefsum.report.analysis_tables import probe_label
-from corefsum.report.results import Results, what_differs
+from corefsum.report.grouping import what_differs
+from corefsum.report.results import Results
 from corefsum.report.runs import CONTROLS, LABELS, Runs, in_order, intervals_of, label
 from corefsum.report.style import (
     COLOURS,
@@ -62,6 +63,7 @@ def of_group(draw: Callable[[Runs], Picture | None]) -> Callable[..., Picture | 
 
 @styled
 def figure6(results: Results) -> Picture:
+    """How often each head of the last layer wins the probe."""
     shares = results.analysis("probe")
     figure = picture(COLUMN, 2.3)
     axes, looks = figure.subplots(), (("#DDDDDD", "////"), ("white", ""), (COLOURS[1], ""))
@@ -99,6 +101,7 @@ def _forest(axes: Any, rows: Sequence[tuple[Runs, str]], measure: str, quantity:
 
 @styled
 def headline_gains(results: Results) -> Picture | None:
+    """The paper's gains in ROUGE-2, beside ours."""
     if not (rows := results.judged_models):
         return None
     figure = picture(PAGE, 0.55 + 0.22 * len(rows))
@@ -117,7 +120,8 @@ def headline_gains(results: Results) -> Picture | None:
 
 
 @of_group
-def differences(runs: Runs) -> Picture | None:
+def gains_plot(runs: Runs) -> Picture | None:
+    """Each variant's difference from plain BART, with its interval."""
     if not runs.others:
         return None
     figure = picture(PAGE, 0.8 + 0.24 * len(runs.others))
@@ -134,6 +138,7 @@ def differences(runs: Runs) -> Picture | None:
 
 @of_group
 def lengths(runs: Runs) -> Picture:
+    """The spread of each model's summary lengths."""
     words = {"Reference": runs.column("reference_words")}
     words |= {runs.label(n): runs.scores(n, "words").to_numpy().ravel() for n in runs.models}
     figure = picture(COLUMN, 0.6 + 0.24 * len(words))
@@ -148,6 +153,7 @@ def lengths(runs: Runs) -> Picture:
 
 @of_group
 def precision_recall(runs: Runs) -> Picture | None:
+    """ROUGE-1 precision against recall, for each run."""
     if not runs.models:
         return None
     figure = picture(COLUMN, 2.3)
@@ -175,6 +181,7 @@ def _offsets(count: int) -> np.ndarray:
 
 @of_group
 def gain_by_group(runs: Runs) -> Picture | None:
+    """The gain in ROUGE-2, by number of speakers and by dialogue length."""
     speakers, words = runs.column("speakers"), runs.column("dialogue_words")
     short, long = np.quantile(words, [1 / 3, 2 / 3]).round()
     groupings = {
@@ -257,6 +264,7 @@ def _curves(records: dict[str, Record], key: str, quantity: str) -> Picture:
 
 @styled
 def loss_curve(record: Record) -> Picture:
+    """One run's training loss at each step."""
     runs = Runs([record])
     figure = _curves({runs.label(record.variant): record}, "loss", "Training loss")
     figure.caption = f"Source: {runs.source}."
@@ -265,6 +273,7 @@ def loss_curve(record: Record) -> Picture:
 
 @of_group
 def lambda_curves(runs: Runs) -> Picture | None:
+    """How λ moves during training."""
     first = {label(name): records[0] for name, records in runs.variants.items()}
     if not (
         learning := {n: record for n, record in first.items() if record.run["history"]["lambda"]}

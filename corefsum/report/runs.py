@@ -8,17 +8,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from corefsum.evaluation.records import Record
-from corefsum.evaluation.significance import SEEDS_NEEDED, Interval, gain_at_equal_length, verdict
-from corefsum.report.frame import as_frame
-from corefsum.report.reported import FUSIONS, MODELS, least_size
-from corefsum.report.uncertainty import (
+from corefsum.evaluation.intervals import (
+    SEEDS_NEEDED,
     Estimate,
+    Interval,
     Variance,
     bootstrap_variance,
     dialogue_variance,
+    gain_at_equal_length,
     seed_variance,
 )
+from corefsum.evaluation.records import Record
+from corefsum.report.frame import as_frame
+from corefsum.report.reported import FUSIONS, MODELS, least_size
+from corefsum.report.verdicts import Judgement, Size, Verdict, verdict
 
 LABELS = MODELS | {
     "named": "Named (not in the paper)",
@@ -162,20 +165,20 @@ class Runs:
     def knows_seed_noise(self, measure: str = "rouge2") -> bool:
         return self.seed_noise(measure).freedom >= SEEDS_NEEDED - 1
 
-    def judge(self, gain: Interval, measure: str = "rouge2") -> str:
+    def judge(self, gain: Interval, measure: str = "rouge2") -> Judgement:
         """Without repeated seeds, even a clear difference may be one run's luck."""
         if not self.knows_seed_noise(measure):
-            return f"inconclusive{self.scale}; seed noise is unmeasured"
-        return verdict(gain) + self.scale
+            return Judgement(Verdict.INCONCLUSIVE, f"{self.scale}; seed noise is unmeasured")
+        return Judgement(verdict(gain), self.scale)
 
     def supports(self, gain: Interval, measure: str = "rouge2") -> bool:
-        return self.judge(gain, measure).startswith("supported")
+        return self.judge(gain, measure).value is Verdict.SUPPORTED
 
-    def judge_size(self, gain: Interval, printed: float, measure: str = "rouge2") -> str:
+    def judge_size(self, gain: Interval, printed: float, measure: str = "rouge2") -> Judgement:
         """Could the true gain be as large as the difference that the paper printed?"""
         is_short = gain.high < least_size(printed, measure)
         is_ruled_out = is_short and self.knows_seed_noise(measure)
-        return f"ruled out{self.scale}" if is_ruled_out else "not ruled out"
+        return Judgement(Size.RULED_OUT, self.scale) if is_ruled_out else Judgement(Size.POSSIBLE)
 
 
 def intervals_of(groups: Iterable[Runs]) -> str:

@@ -23,6 +23,7 @@ def intervals_note(results: Results) -> str:
 
 
 def run_list(results: Results) -> Table:
+    """Every run, with its settings, scores and cost."""
     rows, listed = [], set()
     for runs in results.groups:
         for record in runs.records:
@@ -37,9 +38,6 @@ def run_list(results: Results) -> Table:
                 )
     notes = ["F1 by rouge-score. Minutes are wall-clock time, which other work adds to."]
     notes += dict.fromkeys(f"{runs.name} is {runs.description}." for runs in results.groups)
-    notes += [
-        f"The pilot {name} is in no table; its records are in results/." for name in results.pilots
-    ]
     columns: Columns = [
         "Run",
         "Source",
@@ -54,6 +52,7 @@ def run_list(results: Results) -> Table:
 
 
 def differences(results: Results) -> Table:
+    """Each variant's ROUGE less plain BART's, with intervals."""
     columns: Columns = ["Model", "Source", *(gain_column(f"Δ{rouge}") for rouge in ROUGES)]
     columns += [gain_column("ΔR-2, not in train"), Column("ΔR-2, detectable")]
     rows: list[list[Cell]] = []
@@ -73,6 +72,7 @@ def differences(results: Results) -> Table:
 
 
 def seeds(results: Results) -> Table:
+    """How far scores differ between seeds."""
     rows = []
     for runs in results.groups:
         unseen = runs.column("also_in_train") == 0
@@ -107,6 +107,7 @@ def _length_note(results: Results) -> str:
 
 
 def precision(results: Results) -> Table:
+    """Whether a gain in precision remains once length is allowed for."""
     rows = [
         [runs.label(name), runs.source]
         + [runs.difference(name, measure) for measure in ("words", "rouge1-r", "rouge1-p")]
@@ -121,6 +122,7 @@ def precision(results: Results) -> Table:
 
 
 def equal_length(results: Results) -> Table:
+    """Whether a gain in ROUGE-2 remains once length is allowed for."""
     rows = []
     for runs, name in results.compared:
         gain, left = runs.difference(name), runs.at_equal_length(name)
@@ -138,6 +140,7 @@ def equal_length(results: Results) -> Table:
 
 
 def forced_length(results: Results) -> Table:
+    """The gains when every model must write the same number of tokens."""
     rows: list[list[Cell]] = []
     notes = ["A forced length pads some summaries and cuts others."]
     for runs in results.groups:

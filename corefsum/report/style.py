@@ -69,6 +69,7 @@ class Picture(Figure):
 
 
 def picture(width: float, height: float) -> Picture:
+    """An empty matplotlib figure that a notebook can show. Sizes are in inches."""
     return Picture((width, height), layout="constrained")
 
 

@@ -5,12 +5,13 @@ from pathlib import Path
 import numpy as np
 
 from corefsum.errors import notice
+from corefsum.evaluation.intervals import Interval, bootstrap
 from corefsum.evaluation.rating_analysis import analyse_labels, mean_labels, read_labels
 from corefsum.evaluation.records import read_record
 from corefsum.evaluation.rouge import METRICS
-from corefsum.evaluation.significance import Interval, bootstrap
 from corefsum.report.paper_tables import ratings_note
-from corefsum.report.results import SHIPPED, Results
+from corefsum.report.rated import SHIPPED
+from corefsum.report.results import Results
 from corefsum.report.study_tables import ROUGES
 from corefsum.report.table import Cell, Column, Columns, Table, gain_column, score_column
 from corefsum.storage import home, read_json
@@ -28,6 +29,7 @@ def _stored(results: Results, name: str) -> Path:
 
 
 def trial_scores(results: Results) -> Table | None:
+    """ROUGE of the candidates for the shipped summarizer."""
     folder = _stored(results, TRIALS)
     if not (folder / f"{YARDSTICK}-seed1").exists():
         return None
@@ -78,6 +80,7 @@ def _reading(folder: Path, yardstick: str, title: str, source: str) -> Table | N
 
 
 def trial_reading(results: Results) -> Table | None:
+    """Model-labelled errors of the candidates for the shipped summarizer."""
     title, source = "Choosing the summarizer: who did what", f"{SOURCE}, on validation dialogues."
     return _reading(_stored(results, TRIALS), YARDSTICK, title, source)
 

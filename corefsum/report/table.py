@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from corefsum.coref.colours import escape
-from corefsum.data.spreadsheet import as_csv
-from corefsum.evaluation.significance import Interval
+from corefsum.evaluation.intervals import Interval
+from corefsum.evaluation.spreadsheet import as_csv
 from corefsum.report.latex import as_latex
+from corefsum.report.verdicts import Judgement
 
 NUMERIC = re.compile(r"([-+–\d.,% ±\[\]]|inf)*")
 
@@ -29,7 +30,7 @@ class Printed(NamedTuple):
     spec: str
 
 
-Cell = str | int | float | Printed | Interval | None
+Cell = str | int | float | Printed | Interval | Judgement | None
 Columns = list[str | Column]
 
 
@@ -50,12 +51,14 @@ def cell_text(cell: Cell, spec: str = ".2f") -> str:
         return "{} [{}, {}]".format(*(format(x, spec) for x in cell))
     if isinstance(cell, Printed):
         cell, spec = cell
-    elif isinstance(cell, str | int):
+    elif isinstance(cell, str | int | Judgement):
         return str(cell)
     return "–" if cell is None or cell != cell else format(cell, spec)
 
 
 def _value(cell: Cell) -> Any:
+    if isinstance(cell, Judgement):
+        return str(cell)
     return cell.value if isinstance(cell, Interval | Printed) else cell
 
 

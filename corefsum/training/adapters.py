@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 from safetensors.torch import load_file, save_file
-from torch import Tensor, nn
+from torch import nn
 
 WEIGHTS = "adapter_model.safetensors"
 LAYERS = ["q_proj", "k_proj", "v_proj", "out_proj", "fc1", "fc2"]
@@ -35,23 +35,26 @@ def narrow_frozen_weights(bart: Any, dtype: torch.dtype) -> None:
 
 
 def save_adapters(bart: Any, folder: Path, rank: int, backbone: str, revision: str | None) -> None:
-    """In the layout that `peft.PeftModel.from_pretrained` reads."""
+    from peft import get_peft_model_state_dict
+
     _config(rank, base_model_name_or_path=backbone, revision=revision).save_pretrained(folder)
-    save_file(_adapter_weights(bart), folder / WEIGHTS)
+    weights = get_peft_model_state_dict(bart, save_embedding_layers=False)
+    # `bart` is the model inside peft's wrapper, whose name the stored keys begin with.
+    save_file({f"base_model.model.{name}": w for name, w in weights.items()}, folder / WEIGHTS)
+
+
+def load_adapters(bart: Any, folder: Path, rank: int) -> Any:
+    """`add_adapters`, with the stored weights. peft alone would only warn of a missing one."""
+    from peft import set_peft_model_state_dict
+
+    adapted = add_adapters(bart, rank)
+    loaded = set_peft_model_state_dict(adapted, load_file(folder / WEIGHTS))
+    if missing := [name for name in loaded.missing_keys if ".lora_" in name]:
+        raise KeyError(missing[0])
+    return adapted
 
 
 def merge_adapters(bart: Any, folder: Path, rank: int) -> Any:
     """BART with the stored corrections added into its weights, so that they cost no time."""
-    adapted, stored = add_adapters(bart, rank), load_file(folder / WEIGHTS)
-    for name, weight in _adapter_weights(bart).items():
-        weight.copy_(stored[name])
     # Autocast keeps its rounded copy only of a weight that requires a gradient.
-    return adapted.merge_and_unload().requires_grad_()
-
-
-def _adapter_weights(bart: Any) -> dict[str, Tensor]:
-    return {
-        f"base_model.model.{name.replace('.default', '')}": weight.detach()
-        for name, weight in bart.named_parameters()
-        if ".lora_" in name
-    }
+    return load_adapters(bart, folder, rank).merge_and_unload().requires_grad_()

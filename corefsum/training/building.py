@@ -6,15 +6,15 @@ from typing import Any
 
 import torch
 
+from corefsum.backbone.device import device_type
+from corefsum.backbone.pretrained import backbone_revision, load_bart, load_tokenizer
 from corefsum.coref.clusters import Clusters
-from corefsum.data.backbone import BART_BASE, backbone_revision, load_bart, load_tokenizer
 from corefsum.data.dialogue import Dialogue
-from corefsum.model.hardware import device_type
-from corefsum.model.probe import BART_BASE_HEADS, choose_heads, probe
+from corefsum.model.fused_bart import Summarizer
+from corefsum.model.probe import BART_BASE_HEADS, choose_heads, probe_heads
 from corefsum.model.recipe import Recipe
-from corefsum.model.summarizer import Summarizer
 from corefsum.model.variants import variant
-from corefsum.settings import Settings
+from corefsum.settings import BART_BASE, Settings
 from corefsum.training.adapters import add_adapters
 
 Validation = list[tuple[Dialogue, Clusters]]
@@ -50,4 +50,6 @@ def _probed_heads(
     reader = Summarizer(load_bart(backbone, "eager"), load_tokenizer(backbone), recipe)
     examples = [reader.example(*pair) for pair in validation]
     encoder = reader.bart.get_encoder().to(device_type()).eval()
-    return choose_heads(probe(encoder, [(example.ids, example.links) for example in examples]))
+    return choose_heads(
+        probe_heads(encoder, [(example.ids, example.links) for example in examples])
+    )

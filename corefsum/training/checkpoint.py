@@ -8,10 +8,15 @@ from typing import Any
 from safetensors.torch import load_file, save_file
 from transformers import GenerationConfig
 
-from corefsum.data.backbone import backbone_revision, load_bart, read_tokenizer, without_file_bars
+from corefsum.backbone.pretrained import (
+    backbone_revision,
+    load_bart,
+    read_tokenizer,
+    without_file_bars,
+)
 from corefsum.errors import CorefsumError
+from corefsum.model.fused_bart import Summarizer
 from corefsum.model.recipe import Recipe, generation_options
-from corefsum.model.summarizer import Summarizer
 from corefsum.settings import DECODING, Settings
 from corefsum.storage import naming_write_errors, write_json
 from corefsum.training import adapters
@@ -40,6 +45,7 @@ def save_checkpoint(model: Summarizer, folder: Path, **training: Any) -> None:
 def load_checkpoint(
     folder: Path, variant: str | None = None, overrides: Mapping[str, Any] | None = None
 ) -> Summarizer:
+    """The trained model in a folder, ready to write summaries."""
     recipe = recipe_to_load(folder, variant, overrides or {})
     with naming_damage(folder):
         if recipe.lora_rank:

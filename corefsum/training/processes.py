@@ -12,7 +12,7 @@ from accelerate import Accelerator, InitProcessGroupKwargs
 from accelerate.utils import broadcast_object_list
 from filelock import FileLock, Timeout
 
-from corefsum.data.device import device_type
+from corefsum.backbone.device import device_type
 from corefsum.errors import CorefsumError
 
 LONGEST_WAIT = timedelta(days=2)  # the others wait while the first process resolves a whole corpus

@@ -9,10 +9,13 @@ from typing import Any
 
 import torch
 
+from corefsum.backbone.device import device_type
+from corefsum.backbone.memory import release_free_memory
+from corefsum.backbone.precision import DTYPES, autocast, settled
 from corefsum.errors import CorefsumError, notice, progress
 from corefsum.model.batching import training_batches, within_budget
-from corefsum.model.hardware import DTYPES, autocast, device_type, release_free_memory, settled
-from corefsum.model.summarizer import Example, Summarizer
+from corefsum.model.fused_bart import Summarizer
+from corefsum.model.reader import Example
 from corefsum.settings import Settings
 from corefsum.storage import digest
 from corefsum.training.adapters import narrow_frozen_weights
@@ -31,6 +34,8 @@ def rate_factor(step: int, steps: int, settings: Settings) -> float:
 
 
 class Trainer:
+    """Trains a model, and resumes where an interrupted run stopped."""
+
     def __init__(self, model: Summarizer, settings: Settings, seed: int) -> None:
         self.model, self.settings, self.seed = model, settings, seed
         self.accelerator = make_accelerator()

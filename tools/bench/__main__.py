@@ -5,11 +5,11 @@ import json
 
 from corefsum.errors import CorefsumError, exit_on_mistakes
 from corefsum.storage import read_json, write_json
-from corefsum.training.identity import provenance
-from corefsum.training.study import Study
-from tools.bench import int8_cost, resolving, study, summarizing
+from corefsum.study.identity import provenance
+from corefsum.study.study import Study
+from tools.bench import int8_cost, resolving, study_costs, summarizing
 
-PARTS = {"summarize": summarizing, "int8": int8_cost, "resolve": resolving, "study": study}
+PARTS = {"summarize": summarizing, "int8": int8_cost, "resolve": resolving, "study": study_costs}
 SHARED = ("ratios", "times", "shares", "parts")  # each part has its own keys in these
 
 

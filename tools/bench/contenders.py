@@ -12,11 +12,13 @@ from transformers import (
 )
 from transformers.trainer_pt_utils import get_length_grouped_indices
 
-from corefsum.data.backbone import load_bart
+from corefsum.backbone.device import device_type
+from corefsum.backbone.precision import autocast
+from corefsum.backbone.pretrained import load_bart
 from corefsum.data.dialogue import Dialogue
 from corefsum.model.batching import training_batches, within_budget
-from corefsum.model.hardware import autocast, device_type
-from corefsum.model.summarizer import Example, Summarizer
+from corefsum.model.fused_bart import Summarizer
+from corefsum.model.reader import Example
 from corefsum.settings import Settings
 from corefsum.training.building import build_model
 from corefsum.training.checkpoint import load_checkpoint, save_checkpoint

@@ -9,12 +9,12 @@ from typing import Any
 
 import torch
 
+from corefsum.backbone.device import device_type
 from corefsum.data.dialogue import Dialogue
-from corefsum.evaluation.evaluator import Evaluator
 from corefsum.evaluation.rouge import METRICS, count_words, mean_scores, score_one
-from corefsum.model.hardware import device_type
+from corefsum.inference.evaluator import Evaluator
+from corefsum.model.fused_bart import Summarizer
 from corefsum.model.reader import Example, Reader, clusters_for
-from corefsum.model.summarizer import Summarizer
 from corefsum.settings import Settings
 from corefsum.training.building import build_model
 from corefsum.training.checkpoint import load_checkpoint

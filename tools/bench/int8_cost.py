@@ -3,14 +3,14 @@
 from statistics import fmean
 from typing import Any
 
-from corefsum.evaluation.inference import summarize_in_parts
-from corefsum.evaluation.loading import load_model
+from corefsum.evaluation.intervals import bootstrap
 from corefsum.evaluation.records import read_record
 from corefsum.evaluation.rouge import METRICS, count_words, score_one
-from corefsum.evaluation.significance import bootstrap
-from corefsum.evaluation.stage import evaluate
-from corefsum.training.splits import cut_to_size
-from corefsum.training.study import Study
+from corefsum.inference.loading import load_model
+from corefsum.inference.parts import summarize_in_parts
+from corefsum.study.evaluate_stage import evaluate
+from corefsum.study.splits import cut_to_size
+from corefsum.study.study import Study
 
 SIZE = {"validation_size": 400}
 

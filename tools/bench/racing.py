@@ -13,20 +13,21 @@ from typing import Any
 
 import torch
 
+from corefsum.backbone.memory import peak_memory_gb
 from corefsum.errors import notice
-from corefsum.model.hardware import peak_memory_gb
 
 REPEATS = 3
 Timing = tuple[float, dict[str, float]]  # seconds, and peak memory
-# A process starts with its parent's peak memory, so the parent must be a small one.
+# Runs a module or a script as Python would, and then prints that process's peak memory.
 LAUNCHER = """
-import json, resource, subprocess, sys, time
+import json, runpy, sys
 
-started = time.perf_counter()
-subprocess.run([sys.executable, *sys.argv[1:]], check=True)
-seconds, unit = time.perf_counter() - started, 1 if sys.platform == "darwin" else 1024
-peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * unit
-print(json.dumps([seconds, {"cpu": round(peak / 1e9, 2)}]))
+_, *sys.argv = sys.argv
+run = runpy.run_path if sys.argv[0].endswith(".py") else runpy.run_module
+run(sys.argv[0], run_name="__main__")
+from corefsum.backbone.memory import peak_memory_gb
+
+print(json.dumps(peak_memory_gb()))
 """
 
 
@@ -49,13 +50,13 @@ def apart(work: Callable[..., Any], *arguments: Any, ours: bool = True) -> tuple
         return pool.submit(_with_memory, work, *arguments).result()
 
 
-def launched(arguments: Sequence[Any], ours: bool = True, **options: Any) -> tuple[str, Timing]:
-    """What Python prints with these arguments, and what its whole process costs."""
+def launched(arguments: Sequence[Any], ours: bool = True) -> tuple[str, Timing]:
+    """What a module or a script prints with these arguments, and what its whole process costs."""
     os.environ["THP_MEM_ALLOC_ENABLE"] = str(int(ours))
-    command = [sys.executable, "-c", LAUNCHER, *arguments]
-    *printed, cost = subprocess.check_output(command, text=True, **options).splitlines()
-    seconds, memory = json.loads(cost)
-    return "\n".join(printed), (seconds, memory)
+    started = time.perf_counter()
+    output = subprocess.check_output([sys.executable, "-c", LAUNCHER, *arguments], text=True)
+    *printed, memory = output.splitlines()
+    return "\n".join(printed), (time.perf_counter() - started, json.loads(memory))
 
 
 def each_apart(work: Callable[..., float], *arguments: Any) -> Callable[[str], Timing]:

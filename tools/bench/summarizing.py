@@ -11,18 +11,18 @@ from unittest.mock import patch
 import torch
 from transformers import AutoConfig
 
+from corefsum.backbone.precision import matmul_gflops
+from corefsum.backbone.pretrained import load_bart, read_tokenizer
 from corefsum.coref.cache import FILE_NAME
 from corefsum.coref.encoder import has_fast_int8
-from corefsum.data.backbone import load_bart, read_tokenizer
 from corefsum.data.dialogue import Dialogue
-from corefsum.evaluation.engine import converted_folder, search_options
-from corefsum.evaluation.inference import summarize_in_parts
-from corefsum.evaluation.loading import SHIPPED, load_model
-from corefsum.model.hardware import matmul_gflops
+from corefsum.inference.int8 import converted_folder, search_options
+from corefsum.inference.loading import SHIPPED_WEIGHTS, load_model
+from corefsum.inference.parts import summarize_in_parts
 from corefsum.model.reader import clusters_for
 from corefsum.model.recipe import Recipe
 from corefsum.storage import cache_folder
-from corefsum.training.study import Study
+from corefsum.study.study import Study
 from tools.bench import costs
 from tools.bench.racing import Timing, apart, each_apart, launched, race, ratio, timed
 
@@ -83,7 +83,7 @@ def measure(study: Study) -> dict[str, Any]:
 @contextmanager
 def _without_cached_clusters() -> Iterator[None]:
     """A cache that holds the converted model, and nothing else."""
-    models = converted_folder(SHIPPED).parent
+    models = converted_folder(SHIPPED_WEIGHTS).parent
     with tempfile.TemporaryDirectory() as cache, patch.dict(os.environ, COREFSUM_CACHE=cache):
         (cache_folder() / models.name).symlink_to(models)
         yield
@@ -116,7 +116,7 @@ def ctranslate2(tokens: list[list[str]], recipe: Recipe, size: int, workers: int
     from ctranslate2 import Translator
 
     threads = {"inter_threads": workers, "intra_threads": torch.get_num_threads() // workers}
-    translator = Translator(str(converted_folder(SHIPPED)), **threads)
+    translator = Translator(str(converted_folder(SHIPPED_WEIGHTS)), **threads)
 
     def write(tokens: list[list[str]]) -> None:
         prefixes = [["<s>"]] * len(tokens)
@@ -135,9 +135,10 @@ def _save_merged(folder: Path) -> None:
 def _one_chat(chat: str, as_read: str, merged: Path) -> dict[str, Any]:
     (merged / "ours.txt").write_text(chat, "utf-8")
     (merged / "stock.txt").write_text(" " + as_read.replace("\n", "\n "), "utf-8")
+    (merged / "stock.py").write_text(STOCK_PROGRAM)
     programs = {
-        "ours": ["-m", "corefsum", "summarize"],
-        "stock": ["-c", STOCK_PROGRAM, str(merged)],
+        "ours": ["corefsum", "summarize"],
+        "stock": [str(merged / "stock.py"), str(merged)],
     }
 
     def run(who: str) -> Timing:

@@ -1,1 +1,0 @@
-"""A reader for each form in which people keep a chat."""
