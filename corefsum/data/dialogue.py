@@ -1,7 +1,7 @@
 """The dialogue, as every later step sees it."""
 
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
@@ -24,6 +24,8 @@ class Dialogue:
     turns: tuple[Turn, ...]
     summary: str | None = None
     other_summaries: tuple[str, ...] = ()  # further references, which only scoring reads
+    # When each turn began, as its file writes it; empty if the file has no times.
+    times: tuple[str, ...] = field(default=(), compare=False)
 
     @property
     def references(self) -> tuple[str, ...]:
