@@ -97,6 +97,46 @@ SOURCES = {
         ),
         "sha256:5a8d21cfa18a01747ed5f1fcabc63e942d2145c8c1f0256ffc71bf44a20a273c",
     ),
+    "qmsum/academic-train.jsonl": PublicFile(
+        _github(
+            "Yale-LILY/QMSum",
+            "83d7768c1f2b4dfeb091385d3dc7e239b8e5bb7e",
+            "data/Academic/jsonl/train.jsonl",
+        ),
+        "sha256:d720b0ab84f86f6dba3b3182fd4fec59f82d9b4ad2bc644d5de52702152aaa46",
+    ),
+    "qmsum/academic-val.jsonl": PublicFile(
+        _github(
+            "Yale-LILY/QMSum",
+            "83d7768c1f2b4dfeb091385d3dc7e239b8e5bb7e",
+            "data/Academic/jsonl/val.jsonl",
+        ),
+        "sha256:9483bb9826b7076d58276fdedd6e11e60c15568285694fb25a5e87b40e862ece",
+    ),
+    "qmsum/committee-train.jsonl": PublicFile(
+        _github(
+            "Yale-LILY/QMSum",
+            "83d7768c1f2b4dfeb091385d3dc7e239b8e5bb7e",
+            "data/Committee/jsonl/train.jsonl",
+        ),
+        "sha256:72d68484b1f97308267289fac725bcf505bb74f0cfeccb6f0931e6ba07e7dc53",
+    ),
+    "qmsum/committee-val.jsonl": PublicFile(
+        _github(
+            "Yale-LILY/QMSum",
+            "83d7768c1f2b4dfeb091385d3dc7e239b8e5bb7e",
+            "data/Committee/jsonl/val.jsonl",
+        ),
+        "sha256:1c2e091fb8a327bcebf3ea89950d7453e044444010f80a71c0088438326d12a0",
+    ),
+    "qmsum/product-val.jsonl": PublicFile(
+        _github(
+            "Yale-LILY/QMSum",
+            "83d7768c1f2b4dfeb091385d3dc7e239b8e5bb7e",
+            "data/Product/jsonl/val.jsonl",
+        ),
+        "sha256:6cb3e5acb654b46b677c5881605bbbe9e6ff6ed28c807ce6600172515d883639",
+    ),
     "coref_dial_summ/train.source": PublicFile(
         _github(
             "seq-to-mind/coref_dial_summ",

@@ -76,7 +76,7 @@ def _pack(model: Reader, dialogue: Dialogue, budget: int) -> Iterator[Dialogue]:
     turns: list[Turn] = []
     used = 0
     for whole in dialogue.turns:
-        for turn, size in _split_turn(model, whole, budget):
+        for turn, size in split_turn(model, whole, budget):
             if turns and used + size > budget:
                 yield Dialogue(dialogue.id, tuple(turns))
                 turns, used = [], 0
@@ -85,8 +85,8 @@ def _pack(model: Reader, dialogue: Dialogue, budget: int) -> Iterator[Dialogue]:
     yield Dialogue(dialogue.id, tuple(turns))
 
 
-def _split_turn(model: Reader, turn: Turn, budget: int) -> Iterator[tuple[Turn, int]]:
-    """Halve a huge turn, at a space if it has one, until each piece fits."""
+def split_turn(model: Reader, turn: Turn, budget: int) -> Iterator[tuple[Turn, int]]:
+    """Halve a huge turn, between sentences or words if it can, until each piece fits."""
     speaker, text = turn
     hopeless = len(text) > 20 * budget  # not tokenizing these keeps the work linear
     size = budget + 1 if hopeless else model.count_tokens(f"{speaker}: {text}")
@@ -95,7 +95,10 @@ def _split_turn(model: Reader, turn: Turn, budget: int) -> Iterator[tuple[Turn, 
     elif len(text) < 2:
         raise CorefsumError(f"The name {speaker[:30]!r} alone fills the model's window")
     else:
-        space = text.rfind(" ", len(text) // 4 + 1, len(text) // 2 + 1)
-        middle = space if space > 0 else len(text) // 2
+        quarter, middle = len(text) // 4, len(text) // 2
+        if (stop := text.rfind(". ", quarter, middle + quarter)) > 0:
+            middle = stop + 1
+        elif (space := text.rfind(" ", quarter + 1, middle + 1)) > 0:
+            middle = space
         for half in (text[:middle], text[middle:]):
-            yield from _split_turn(model, Turn(speaker, half.strip()), budget)
+            yield from split_turn(model, Turn(speaker, half.strip()), budget)

@@ -1,0 +1,87 @@
+"""A meeting or a long chat, cut into the short passages that notes are written from."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from corefsum.coref.resolvers import resolve_all
+from corefsum.data.dialogue import Dialogue, Turn
+from corefsum.inference.parts import split_turn
+from corefsum.inference.stand_ins import StandIns
+from corefsum.model.named import write_names
+from corefsum.model.reader import Example, Reader
+
+PASSAGE_TOKENS = 300  # the model writes a few sentences, however much it is given
+CUE = "Take notes"  # opens a passage, so that the model writes notes and not a summary
+NOISE = re.compile(
+    r"\{\w+\}|[\[(](?:inaudible|crosstalk|laugh\w*|pause|music)[^\])]{0,12}[\])]", re.I
+)
+FILLER = re.compile(
+    r"(?<![\w-])(?:[Uu]h(?:-huh)?|[Uu]m+|[Ee]rm|[Mm]m+-hmm|[Hh]mm+)(?![\w-])(?: ?[,.])?"
+)
+HUM = re.compile(r"(?<![\w-])(?<!\d )[Mm]m+(?![\w-])(?: ?[,.])?")  # but not "5 mm"
+SPACED_MARK = re.compile(r" ([,.?!](?= |$)|['’](?:s|m|d|ll|ve|re)\b)")
+STUTTER = re.compile(r"\b(I|a|an|and|but|it|of|the|this|to|we|you)(?: \1\b(?!['’]))+", re.I)
+
+
+class Piece(NamedTuple):
+    """A turn without its fillers, or part of a long one."""
+
+    place: int  # of the turn, in the whole dialogue
+    turn: Turn
+
+
+class Passage(NamedTuple):
+    pieces: list[Piece]
+    named: Dialogue  # the same turns with stand-in names, and a name beside each pronoun
+    stand_ins: StandIns
+
+    def example(self, model: Reader, notes: str | None = None) -> Example:
+        turns = (Turn(CUE, ""), *self.named.turns)
+        return model.example(Dialogue(self.named.id, turns, notes), [])
+
+
+def without_fillers(text: str) -> str:
+    """Empty if nothing else was said."""
+    text = " ".join(HUM.sub("", FILLER.sub("", NOISE.sub("", text))).split())
+    text = STUTTER.sub(r"\1", SPACED_MARK.sub(r"\1", text)).lstrip(" ,")
+    return text if text.strip(" ,.-") else ""
+
+
+def cut_into_passages(model: Reader, dialogue: Dialogue) -> Iterator[list[Piece]]:
+    budget = min(PASSAGE_TOKENS, model.recipe.source_tokens // 3)  # names lengthen the text
+    pieces: list[Piece] = []
+    used = 0
+    for index, (speaker, text) in enumerate(dialogue.turns):
+        if said := without_fillers(text):
+            for turn, size in split_turn(model, Turn(speaker, said), budget):
+                if pieces and used + size > budget:
+                    yield pieces
+                    pieces, used = [], 0
+                pieces.append(Piece(index, turn))
+                used += size + 1  # and the line break
+    if pieces:
+        yield pieces
+
+
+def with_names(
+    model: Reader, passages: Sequence[list[Piece]], earlier: Sequence[Piece] = ()
+) -> list[Passage]:
+    """Resolve these passages as one text, after the `earlier` turns, so a "he" finds its name."""
+    pieces = [*earlier, *(piece for passage in passages for piece in passage)]
+    said = Dialogue("passages", tuple(piece.turn for piece in pieces))
+    stand_ins = StandIns(said)
+    read = stand_ins.dialogue(said)
+    # The ensemble would treble the time, since every reading of a long text mixes some cluster.
+    [clusters] = resolve_all([read], model.recipe.any_chat_resolver, ("reassign", "merge")).clusters
+    lines = write_names(read, clusters, model.recipe.name_format).split("\n")
+    turns = (
+        Turn(speaker, line.removeprefix(f"{speaker}: "))
+        for (speaker, _), line in zip(read.turns, lines, strict=True)
+    )
+    named = islice(turns, len(earlier), None)
+    return [
+        Passage(passage, Dialogue("passage", tuple(islice(named, len(passage)))), stand_ins)
+        for passage in passages
+    ]

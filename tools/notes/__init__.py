@@ -1,0 +1,1 @@
+"""Teaching the shipped model to write notes, and measuring them. All examples are model-written."""
