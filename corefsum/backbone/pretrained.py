@@ -10,8 +10,14 @@ from pathlib import Path
 from typing import Any
 
 import pooch
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
-from safetensors import SafetensorError
+from huggingface_hub import (
+    get_hf_file_metadata,
+    hf_hub_download,
+    hf_hub_url,
+    try_to_load_from_cache,
+)
+from huggingface_hub.errors import HfHubHTTPError
+from huggingface_hub.utils import logging as hub_logging
 from tokenizers import Tokenizer
 
 from corefsum.backbone.device import device_type
@@ -49,6 +55,7 @@ def bart_base_file(name: str) -> str:
     if name == WEIGHTS:
         _download_weights(BART_BASE)
     with _naming_model(BART_BASE):
+        _check_reachable(BART_BASE, name, REVISIONS[BART_BASE])
         return hf_hub_download(BART_BASE, name, revision=REVISIONS[BART_BASE])
 
 
@@ -74,9 +81,10 @@ def _download_weights(name: str, revision: str | None = None) -> None:
     revision = revision or REVISIONS.get(name)
     if name not in DOWNLOAD_GB or try_to_load_from_cache(name, WEIGHTS, revision=revision):
         return
-    notice(f"Downloading {name} ({DOWNLOAD_GB[name]} GB), once")
     bar: Any = partial(progress, None)
     with _naming_model(name):
+        _check_reachable(name, WEIGHTS, revision)
+        notice(f"Downloading {name} ({DOWNLOAD_GB[name]} GB), once")
         hf_hub_download(name, WEIGHTS, revision=revision, tqdm_class=bar)
 
 
@@ -95,18 +103,41 @@ def backbone_revision(name: str) -> str:
 
 
 def pretrained(kind: Any, name: str, revision: str | None = None, **options: Any) -> Any:
-    """No code that comes with a model is run."""
+    """No code that comes with a model is run, and no GPU kernel is fetched from the Hub."""
     revision = revision or REVISIONS.get(name, "main")
+    if kind.__name__ not in ("AutoTokenizer", "AutoConfig"):
+        options["use_kernels"] = False
     with _naming_model(name), without_file_bars():
+        _check_reachable(name, "config.json", revision)
         return kind.from_pretrained(name, revision=revision, trust_remote_code=False, **options)
+
+
+def _check_reachable(name: str, file: str, revision: str | None) -> None:
+    """Ask once for a file that is not cached. Offline, the Hub's own retries take half a minute."""
+    if Path(name).is_dir() or try_to_load_from_cache(name, file, revision=revision):
+        return
+    url = hf_hub_url(name, file, revision=revision)
+    try:
+        get_hf_file_metadata(url)
+    except HfHubHTTPError:
+        return  # the Hub answered, and loading will say what is wrong
+    except Exception as error:
+        raise OSError(
+            f"it is not downloaded yet, and the Hugging Face Hub cannot be reached "
+            f"({first_line(error)}); check the connection and any proxy"
+        ) from None
 
 
 @contextmanager
 def _naming_model(name: str) -> Iterator[None]:
+    verbosity = hub_logging.get_verbosity()
+    hub_logging.set_verbosity_error()  # it would print two lines for each retry
     try:
         yield
-    except (OSError, ValueError, SafetensorError) as error:
+    except Exception as error:  # HTTP clients, proxies and Xet storage share no narrower class
         raise CorefsumError(f"Could not load the model {name}: {first_line(error)}") from None
+    finally:
+        hub_logging.set_verbosity(verbosity)
 
 
 @contextmanager

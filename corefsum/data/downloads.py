@@ -29,7 +29,7 @@ def fetch(name: str, source: PublicFile | None = None) -> Path:
             download(url, str(scratch), None)
             if not _matches(scratch, checksum):
                 raise OSError(f"what arrived does not have the checksum {checksum}")
-    except OSError as error:
+    except (OSError, ValueError) as error:  # the second is a proxy's address that is malformed
         raise CorefsumError(f"Could not download {name} ({first_line(error)}). {remedy}") from None
     return cached
 

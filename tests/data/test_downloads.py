@@ -23,6 +23,9 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write({"/cut": CONTENT[:3], "/wrong": b"HELLO\n"}.get(self.path, CONTENT))
 
+    def do_CONNECT(self):
+        self.send_error(407)
+
     def log_message(self, *_):
         pass
 
@@ -49,6 +52,15 @@ def test_failed_download_says_what_to_fetch_and_leaves_nothing(server, tmp_path,
         fetch("a/b.txt", PublicFile(f"{server}/{path}", checksum))
     assert f"Fetch {server}/{path} and put it at {tmp_path}/cache/data/a/b.txt" in str(error.value)
     assert not list((tmp_path / "cache/data/a").iterdir())
+
+
+@pytest.mark.parametrize(("scheme", "cause"), [("http", "407"), ("socks5", "SOCKS")])
+def test_a_proxy_that_refuses_is_named(server, monkeypatch, scheme, cause):
+    monkeypatch.setenv("no_proxy", "")
+    monkeypatch.setenv("NO_PROXY", "")
+    monkeypatch.setenv("https_proxy", server.replace("http", scheme))
+    with pytest.raises(CorefsumError, match=f"Could not download b.txt .*{cause}"):
+        fetch("b.txt", PublicFile(server.replace("http", "https"), SHA256))
 
 
 def test_local_folder_comes_first_and_is_checked(server, tmp_path, monkeypatch):
