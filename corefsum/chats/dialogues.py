@@ -30,11 +30,14 @@ def read_dialogues(
     until: str | date | None = None,
     by: str | None = None,
     date_order: str | None = None,
+    layout: str | None = None,
 ) -> list[Dialogue]:
     """Read a chat, a meeting or a corpus, in any form of docs/files.md. `-` is standard input.
 
     `since` and `until` are inclusive, and `by="day"` makes a dialogue of each day.
     """
+    if layout:
+        raise CorefsumError("--layout is not read yet")
     days = Days.asked(since, until, by, date_order)
     file = read_file(path)
     columns = Columns(id_column, dialogue_column, summary_column, Fields(speaker_field, text_field))

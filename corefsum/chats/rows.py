@@ -21,18 +21,18 @@ def read_text(path: str | Path) -> str:
     return read_file(path).text()
 
 
-def read_rows(path: str | Path, wanted: Sequence[str]) -> list[Row] | str:
+def read_rows(path: str | Path, wanted: Sequence[str], advice: str = "") -> list[Row] | str:
     """The rows of any table, Parquet included, or the file's text if it is no table."""
     file = read_file(path)
     if file.content.startswith(PARQUET_OPENING):
-        return _complete(parquet_rows(file), wanted)
-    return parse_rows(text := file.text(), file.name, wanted) or text
+        return parquet_rows(file)
+    return table_rows(text := file.text(), file.name, wanted, advice=advice) or text
 
 
 def parse_rows(text: str, path: str | Path, wanted: Sequence[str]) -> list[Row] | None:
     """Rows that have one of the `wanted` columns, or None if the text is no table."""
     rows = table_rows(text, source_name(path), wanted)
-    return rows and _complete(rows, wanted)
+    return rows and complete(rows, wanted)
 
 
 def rows_by_id(rows: list[Row], column: str | None) -> dict[str, Row]:
@@ -54,10 +54,6 @@ def id_of(row: Row, columns: Sequence[str]) -> str:
     if isinstance(given, float) and given.is_integer():
         given = int(given)
     return "" if given is None else encodable(str(given).strip(), row.place)
-
-
-def summary_of(row: Row, column: str | None) -> str:
-    return next(iter(references_of(row, column)), "")
 
 
 def references_of(row: Row, column: str | None) -> list[str]:
@@ -86,7 +82,7 @@ def no_value(row: Row, column: str, advice: str = "") -> CorefsumError:
     )
 
 
-def _complete(rows: list[Row], wanted: Sequence[str]) -> list[Row]:
+def complete(rows: list[Row], wanted: Sequence[str], advice: str = "") -> list[Row]:
     if lacking := next((row for row in rows if row.get(wanted) is None), None):
-        raise no_value(lacking, wanted[0])
+        raise no_value(lacking, wanted[0], advice)
     return rows

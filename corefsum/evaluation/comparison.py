@@ -37,12 +37,15 @@ class Comparison(NamedTuple):
 
 
 def comparison(
-    baseline: str | Path, others: Sequence[str | Path], references: str | Path
+    baseline: str | Path,
+    others: Sequence[str | Path],
+    references: str | Path,
+    prediction_column: str | None = None,
 ) -> Comparison:
     if not others:
         raise CorefsumError("Name at least one system to compare with the baseline")
     systems = [baseline, *others]
-    written, wanted = paired_systems(systems, references)
+    written, wanted = paired_systems(systems, references, prediction_column)
     check_scorable(wanted, str(references))
     for system, summaries in zip(systems, written, strict=True):
         check_scorable(summaries, str(system))
@@ -61,10 +64,13 @@ def comparison(
 
 
 def compare(
-    baseline: str | Path, others: Sequence[str | Path], references: str | Path
+    baseline: str | Path,
+    others: Sequence[str | Path],
+    references: str | Path,
+    prediction_column: str | None = None,
 ) -> list[dict[str, Any]]:
     """What `corefsum compare --json` prints, a line for each other system."""
-    return comparison(baseline, others, references).others
+    return comparison(baseline, others, references, prediction_column).others
 
 
 def _f_scores(written: list[str], wanted: list[str | list[str]]) -> dict[str, np.ndarray]:

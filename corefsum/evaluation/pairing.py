@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from corefsum.chats.summary_files import Summaries, read_summaries
+from corefsum.chats.summary_files import Summaries, read_predictions, read_references
+from corefsum.chats.tables import as_key
 from corefsum.data.corpora import samsum
 from corefsum.errors import CorefsumError, notice
 from corefsum.evaluation.records import read_record
@@ -11,20 +12,22 @@ SAMSUM = "samsum"
 
 
 def paired_summaries(
-    predictions: str | Path, references: str | Path
+    predictions: str | Path, references: str | Path, prediction_column: str | None = None
 ) -> tuple[list[str], list[str | list[str]]]:
     """A dialogue with several references has a list of them."""
-    [written], wanted = paired_systems([predictions], references)
+    [written], wanted = paired_systems([predictions], references, prediction_column)
     return written, wanted
 
 
 def paired_systems(
-    systems: list[str | Path], references: str | Path
+    systems: list[str | Path], references: str | Path, prediction_column: str | None = None
 ) -> tuple[list[list[str]], list[str | list[str]]]:
     """Each system's summaries of the same dialogues, in the references' order."""
-    ours = list(map(_predictions, systems))
+    ours = [_predictions(path, prediction_column) for path in systems]
+    if prediction_column and all(one.column != as_key(prediction_column) for one in ours):
+        raise CorefsumError(f"{ours[-1].source}: no column named {prediction_column!r}")
     is_samsum = references == SAMSUM and not Path(SAMSUM).is_file()
-    theirs = _samsum_split(ours[0].ids) if is_samsum else read_summaries(references, several=True)
+    theirs = _samsum_split(ours[0].ids) if is_samsum else read_references(references)
     placed = [
         _by_position(one, theirs)
         if one.ids is None or (theirs.ids is None and not _is_record(path))
@@ -37,6 +40,8 @@ def paired_systems(
                 f"{one.source} and {ours[0].source} summarize different dialogues ({len(places)} "
                 f"and {len(placed[0])}, with {len(places.keys() & placed[0].keys())} in common)"
             )
+        if not any(places.values()):
+            notice(f"{one.source}: every prediction is empty, so every score is 0")
     chosen = sorted(placed[0])
     if empty := [place for place in chosen if not any(theirs.texts[place])]:
         raise CorefsumError(f"{theirs.source}: reference {empty[0] + 1} is empty")
@@ -53,13 +58,13 @@ def _is_record(path: str | Path) -> bool:
     return ((path.parent if is_its_file else path) / "run.json").is_file()
 
 
-def _predictions(path: str | Path) -> Summaries:
+def _predictions(path: str | Path, column: str | None) -> Summaries:
     if _is_record(path) and Path(path).name != "predictions.jsonl":
         rows = read_record(Path(path) if Path(path).is_dir() else Path(path).parent).predictions
         return Summaries(str(path), [row["id"] for row in rows], [[row["summary"]] for row in rows])
     if Path(path).is_dir():
         raise CorefsumError(f"{path}: a folder, but not a run record: it has no run.json")
-    return read_summaries(path)
+    return read_predictions(path, column)
 
 
 def _samsum_split(ids: list[str] | None) -> Summaries:

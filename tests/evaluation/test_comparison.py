@@ -49,6 +49,35 @@ def test_every_reference_is_used(tmp_path, capsys, name, content):
     assert not capsys.readouterr().err
 
 
+CORPUS_ROW = {"id": "a", "dialogue": "Kim: Tea?", "summary": "Kim offers tea.", "topic": "a drink"}
+
+
+@pytest.mark.parametrize("column", ["prediction", "Generated Summary", "bart_pred", "hypothesis"])
+def test_a_column_named_as_the_prediction_wins_over_the_reference(tmp_path, column):
+    both = saved(tmp_path / "p.jsonl", [CORPUS_ROW | {column: "No.", "pred_length": 1}])
+    assert paired_summaries(both, both) == (["No."], ["Kim offers tea."])
+
+
+@pytest.mark.parametrize(
+    "more", [{"bart": "No tea."}, {"bart": "No tea.", "output": "Tea for two"}]
+)
+def test_any_other_column_that_could_be_the_prediction_must_be_named(tmp_path, more):
+    both = saved(tmp_path / "p.jsonl", [CORPUS_ROW | more])
+    plain = saved(tmp_path / "q.jsonl", [CORPUS_ROW | {"reference": "Some tea.", "model": "t5"}])
+    with pytest.raises(CorefsumError, match="'summary', 'bart'.*--prediction-column"):
+        compare(plain, [both], plain)
+    assert paired_summaries(both, plain, "BART")[0] == ["No tea."]
+    assert compare(plain, [both], plain, "bart")[0]["rouge2"]["difference"] == -100
+    with pytest.raises(CorefsumError, match="no column named 'brat'"):
+        paired_summaries(plain, plain, "brat")
+
+
+def test_predictions_that_are_all_empty_are_pointed_out(tmp_path, capsys):
+    empty = saved(tmp_path / "p.jsonl", [CORPUS_ROW | {"prediction": " "}])
+    assert paired_summaries(empty, empty)[0] == [""]
+    assert "every prediction is empty" in capsys.readouterr().err
+
+
 def test_a_prediction_s_id_may_not_repeat(tmp_path):
     twice = saved(tmp_path / "p.jsonl", rows(a="one") + rows(a="two"))
     with pytest.raises(CorefsumError, match="line 2: the id 'a' repeats"):
@@ -73,7 +102,7 @@ def test_an_empty_dialogue_needs_no_prediction(tmp_path, capsys, written):
 
 @given(
     st.lists(st.sampled_from(["", "x", "y z"]), min_size=1, max_size=5).filter(any),
-    st.sampled_from(["\n", "\r\n"]),
+    st.sampled_from(["\n", "\r\n", "\r"]),
     st.integers(0, 2),
 )
 def test_lines_read_back_whichever_are_empty(tmp_path_factory, written, ending, spare):
