@@ -32,8 +32,7 @@ def lesson(origin: Path, first: int, last: int, destination: Path) -> None:
     layers[: int(FROZEN_SHARE * len(layers))].requires_grad_(False)
     model = Summarizer(bart, load_tokenizer(recipe.backbone), recipe)
 
-    written = sorted(written_examples("training/*"), key=lambda one: digest(one.dialogue.id))
-    examples = [passage_example(model, one) for one in written[first:last]]
+    examples = [passage_example(model, one) for one in training_order()[first:last]]
     chats = sorted((d for d in samsum()["train"] if d.turns), key=lambda d: digest(["notes", d.id]))
     chats = chats[first // PASSAGES_FOR_A_CHAT : last // PASSAGES_FOR_A_CHAT]
     examples += model.examples(chats, clusters_for(recipe.variant, recipe.resolver, chats).clusters)
@@ -53,6 +52,14 @@ def lesson(origin: Path, first: int, last: int, destination: Path) -> None:
     del card["recipe"]
     save_checkpoint(model, destination, **card)
     shutil.rmtree(work)
+
+
+def training_order() -> list[Written]:
+    """Real and invented passages take turns, so that every lesson has half of each."""
+    real = sorted(written_examples("training/meetings-*"), key=lambda one: digest(one.dialogue.id))
+    # An invented passage's id is its file's letter and its number, as in `a-007`.
+    invented = sorted(written_examples("training/invented-*"), key=lambda one: one.dialogue.id[1:])
+    return [one for pair in zip(real, invented, strict=False) for one in pair]
 
 
 def passage_example(model: Summarizer, written: Written) -> Example:
