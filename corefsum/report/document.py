@@ -30,6 +30,8 @@ verdict on each claim, every run and the controls. *Reported* figures are printe
 *rescored* ones are computed here from what others released, and *ours* name the runs behind them.
 `make figures` generates all of this from `results/`.
 {FILES}"""
+# The stems of the files in figures/ that no command can make without raters.
+NEEDS_RATERS = {"trial_reading", "peer_reading", "table5_model", "table6_model"}
 HEADLINE = re.compile(r"(?<=<!-- headline -->\n).*?(?=<!-- /headline -->)", re.DOTALL)
 
 

@@ -4,9 +4,8 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any, NamedTuple
-
-import pandas as pd
 
 from corefsum.coref.colours import escape
 from corefsum.evaluation.intervals import Interval
@@ -14,6 +13,7 @@ from corefsum.evaluation.spreadsheet import as_csv
 from corefsum.report.latex import as_latex
 from corefsum.report.verdicts import Judgement
 
+ROUGES = ("R-1", "R-2", "R-L")
 NUMERIC = re.compile(r"([-+–\d.,% ±\[\]]|inf)*")
 
 
@@ -97,8 +97,13 @@ class Table:
         return [[cell_text(*pair) for pair in zip(row, specs, strict=True)] for row in self.rows]
 
     @property
-    def frame(self) -> pd.DataFrame:
-        """The numbers themselves. The ends of an interval have columns of their own."""
+    def frame(self) -> Any:
+        """The numbers as a pandas frame. The ends of an interval have columns of their own."""
+        import pandas as pd  # a plain install lacks it, and still writes LaTeX and CSV
+
+        return pd.DataFrame(self._values())
+
+    def _values(self) -> dict[str, list[Any]]:
         columns = {}
         for place, name in enumerate(self.names):
             cells = [row[place] for row in self.rows]
@@ -106,7 +111,7 @@ class Table:
             if any(isinstance(cell, Interval) for cell in cells):
                 for end in ("low", "high"):
                     columns[f"{name}, {end}"] = [getattr(cell, end, None) for cell in cells]
-        return pd.DataFrame(columns)
+        return columns
 
     def _is_numeric(self) -> list[bool]:
         rows = self.texts
@@ -114,12 +119,13 @@ class Table:
 
     def _best_cells(self) -> set[tuple[int, int]]:
         """As (row, column). A value with nothing to be compared with is not the best."""
-        frame, texts, best = self.frame, self.texts, set[tuple[int, int]]()
-        sources = frame.get("Source", pd.Series("", frame.index))
-        for _, block in frame.groupby((sources != sources.shift()).cumsum()):
+        values, texts, best = self._values(), self.texts, set[tuple[int, int]]()
+        sources = values.get("Source", [""] * len(texts))
+        for block in [list(rows) for _, rows in groupby(range(len(texts)), sources.__getitem__)]:
             for place, column in enumerate(self.layout):
-                if column.best and len(values := block[column.name].dropna()) > 1:
-                    shown = {row: float(texts[row][place].split()[0]) for row in values.index}
+                filled = [row for row in block if texts[row][place] != "–"]
+                if column.best and len(filled) > 1:
+                    shown = {row: float(texts[row][place].split()[0]) for row in filled}
                     top = column.best(shown.values())
                     best |= {(row, place) for row in shown if shown[row] == top}
         return best
@@ -131,9 +137,9 @@ class Table:
         return f"{grid}\n\n{markdown_text(self.note)}".rstrip()
 
     def csv(self) -> str:
-        frame = self.frame
-        rows = ([*map(_csv_text, row)] for row in frame.itertuples(index=False))
-        return as_csv([list(frame.columns), *rows])
+        values = self._values()
+        rows = ([*map(_csv_text, row)] for row in zip(*values.values(), strict=True))
+        return as_csv([list(values), *rows])
 
     def latex(self, name: str = "results") -> str:
         """A float labelled `tab:name`. It needs booktabs and tabularx."""
