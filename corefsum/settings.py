@@ -38,6 +38,7 @@ class Settings(BaseModel):
     lora_rank: int = Field(default=0, ge=0, le=1024)  # 0 trains every weight
     source_tokens: int = Field(default=1024, ge=16)
     summary_tokens: int = Field(default=128, ge=4)  # of a reference, in training
+    hide_speakers: bool = False  # each tag after a speaker's first reads "Someone"
     graph_layers: PositiveInt = 2
     name_format: str = Field(
         default="{pronoun} {name}", pattern=r"^([^{}\n]|\{pronoun\}|\{name\})*$"
@@ -91,9 +92,17 @@ READING = DECODING | {"resolver", "source_tokens"}  # what a trained model may b
 OPERATIONAL = {"name", "batch_tokens", "generation_batch", "save_seconds"}
 TRAINING = set(Settings.model_fields) - DATA - DECODING - OPERATIONAL
 
+PAPERS_SCHEDULE = {
+    "learning_rate": 2e-5,
+    "schedule": "constant",
+    "warmup": 0.0,
+    "selection": "rouge2",
+}
 PROFILES: dict[str, dict[str, Any]] = {
     "demo": {"corpus": "bundled", "train_size": 48, "epochs": 2},
     "laptop": {},
+    "hidden-speakers": {"hide_speakers": True},
+    "converged": {**PAPERS_SCHEDULE, "epochs": 7},
     "full": {"train_size": None, "validation_size": None, "beams": 4, "early_stopping": False},
     "large": {
         "backbone": BART_LARGE_CNN,
@@ -111,10 +120,7 @@ PROFILES: dict[str, dict[str, Any]] = {
         "train_size": None,
         "validation_size": None,
         "epochs": 20,
-        "learning_rate": 2e-5,
-        "schedule": "constant",
-        "warmup": 0.0,
-        "selection": "rouge2",
+        **PAPERS_SCHEDULE,
         "batch_tokens": 4096,
         "generation_batch": 32,
     },

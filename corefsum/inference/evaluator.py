@@ -30,13 +30,16 @@ class Evaluator:
     def summaries(self, task: str, examples: Sequence[Example]) -> list[str]:
         return self._map(task, examples, examples, self.model.generate_batches)
 
-    def loss(self, task: str, examples: Sequence[Example]) -> float:
-        """Cross-entropy a token, without label smoothing."""
+    def losses(self, task: str, examples: Sequence[Example]) -> list[float]:
+        """Each summary's cross-entropy, summed over its tokens, without label smoothing."""
         measure = self.model.negative_log_likelihood
-        losses = self._map(
+        return self._map(
             task, examples, examples, partial(map, lambda batch: measure(batch).tolist())
         )
-        return round(sum(losses) / self.model.count_targets(examples), 5)
+
+    def loss(self, task: str, examples: Sequence[Example]) -> float:
+        """Cross-entropy a token."""
+        return round(sum(self.losses(task, examples)) / self.model.count_targets(examples), 5)
 
     def swap_test(
         self, task: str, dialogues: Sequence[Dialogue], clusters: Sequence[Clusters]

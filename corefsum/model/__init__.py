@@ -9,6 +9,7 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         "fused_bart": ["MARGIN", "Summarizer"],
         "fusion": ["Fusion", "Source"],
         "gnn": ["CorefGNN", "GraphLayer"],
+        "hiding": ["hide_speakers"],
         "links": [
             "NO_LINK",
             "attention_matrix",

@@ -26,6 +26,7 @@ class Fusion(nn.Module):
     shuffles_links: ClassVar = False
     repairs_links: ClassVar = True
     picks_heads: ClassVar[str | None] = None  # "probed" or "random"
+    head_layers: ClassVar = 2  # it picks one head in each of this many last layers
 
     def __init__(self, config: Any, recipe: Recipe) -> None:
         super().__init__()

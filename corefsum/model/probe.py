@@ -14,6 +14,7 @@ WAYS = ("as written", "identity", "no diagonal")
 # What the probe finds on the authors' validation rows, as (layer, head) from zero. It is kept
 # here so that training needs no corpus; notebook 04 and the tests fail if the probe disagrees.
 BART_BASE_HEADS = ((4, 7), (5, 5))
+RELEASED_HEADS = ((2, 0), (3, 9), *BART_BASE_HEADS)  # the authors' code takes two layers more
 Linked = tuple[list[int], list[int]]  # token ids and their links
 
 
@@ -44,9 +45,11 @@ def probe_heads(encoder: Any, dialogues: Sequence[Linked]) -> dict[str, list[lis
     return dict(zip(WAYS, shares.double().round(decimals=2).tolist(), strict=True))
 
 
-def choose_heads(shares: dict[str, list[list[float]]]) -> tuple[tuple[int, int], ...]:
-    """The winners of the last two layers, without the diagonal."""
-    layers = list(enumerate(shares["no diagonal"]))[-2:]
+def choose_heads(
+    shares: dict[str, list[list[float]]], last: int = 2
+) -> tuple[tuple[int, int], ...]:
+    """The winners of the last layers, without the diagonal."""
+    layers = list(enumerate(shares["no diagonal"]))[-last:]
     return tuple((layer, heads.index(max(heads))) for layer, heads in layers)
 
 

@@ -9,6 +9,7 @@ from corefsum.coref.repair import STEPS
 from corefsum.coref.resolvers import Resolved, resolve_all
 from corefsum.data.dialogue import Dialogue
 from corefsum.model.fusion import Fusion
+from corefsum.model.hiding import hide_speakers
 from corefsum.model.links import NO_LINK, shuffle_clusters, token_links
 from corefsum.model.recipe import Recipe
 from corefsum.model.variants import variant
@@ -46,7 +47,10 @@ class Reader:
         return len(tokenize(self.tokenizer, text).ids)
 
     def example(self, dialogue: Dialogue, clusters: Clusters) -> Example:
-        text, clusters = self.fusion.rewrite(dialogue, clusters)
+        seen = dialogue, clusters
+        text, clusters = self.fusion.rewrite(
+            *(hide_speakers(*seen) if self.recipe.hide_speakers else seen)
+        )
         source, n = tokenize(self.tokenizer, text), self.recipe.source_tokens - 2
         labels, summary_cut = self._labels(dialogue.summary or "")
         false, (bos, eos) = self.fusion.false_summary(dialogue), self.frame

@@ -1,17 +1,19 @@
 """Coref-Transformer (§4.3.2), and its controls."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from torch import Tensor
 
 from corefsum.model.fusion import Fusion, Source
-from corefsum.model.links import cluster_mean
+from corefsum.model.links import cluster_mean, neighbour_mean
 
 
 @contextmanager
-def replaced_head(attention: Any, head: int, links: Tensor) -> Iterator[None]:
+def replaced_head(
+    attention: Any, head: int, links: Tensor, attend: Callable[..., Tensor] = cluster_mean
+) -> Iterator[None]:
     """Make one head of a self-attention layer give A^c V in place of Softmax(QK^T/√d_k) V."""
     columns = slice(head * attention.head_dim, (head + 1) * attention.head_dim)
     values: list[Tensor] = []
@@ -21,7 +23,7 @@ def replaced_head(attention: Any, head: int, links: Tensor) -> Iterator[None]:
 
     def replace(_module: Any, inputs: tuple[Tensor]) -> Tensor:
         heads = inputs[0].clone()  # Eq. 10's concatenation, (batch, n, d)
-        heads[..., columns] = cluster_mean(values.pop(), links)
+        heads[..., columns] = attend(values.pop(), links)
         return heads
 
     with (
@@ -37,11 +39,14 @@ class CorefTransformer(Fusion):
     uses_links = True
     picks_heads = "probed"
 
+    def attend(self, V: Tensor, links: Tensor) -> Tensor:
+        return cluster_mean(V, links)  # A^c V
+
     def forward(self, encoder: Any, source: Source) -> Tensor:
         with ExitStack() as hooks:
             for layer, head in self.recipe.heads:
                 attention = encoder.layers[layer].self_attn
-                hooks.enter_context(replaced_head(attention, head, source.links))
+                hooks.enter_context(replaced_head(attention, head, source.links, self.attend))
             return super().forward(encoder, source)
 
 
@@ -51,3 +56,12 @@ class RandomHeads(CorefTransformer):
 
 class ShuffledTransformer(CorefTransformer):
     shuffles_links = True
+
+
+class ReleasedTransformer(CorefTransformer):
+    """The authors' code: four heads, in which a mention attends to itself and its neighbours."""
+
+    head_layers = 4
+
+    def attend(self, V: Tensor, links: Tensor) -> Tensor:
+        return neighbour_mean(V, links, with_self=True)

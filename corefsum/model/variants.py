@@ -25,6 +25,7 @@ VARIANTS = {
     "attention-unrepaired": "attention:UnrepairedAttention",
     "transformer-random": "transformer:RandomHeads",
     "transformer-shuffled": "transformer:ShuffledTransformer",
+    "transformer-released": "transformer:ReleasedTransformer",
 }
 
 

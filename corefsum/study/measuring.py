@@ -72,11 +72,15 @@ def measure(
         row["also_in_train"] = dialogue.text in training_texts
         row["swap_baseline"] = by_order.get(dialogue.id)
 
-    losses = figures["validation_loss"] = {}
+    means = figures["validation_loss"] = {}
+    each = figures["validation_losses"] = {}
     for condition in ("own", "removed", "shuffled") if model.fusion.uses_links else ("own",):
         validation = _altered(corpus["validation"], clusters["validation"], condition)
         examples = model.examples(corpus["validation"], validation)
-        losses[condition] = evaluator.loss(f"validation loss {condition} links", examples)
+        losses = evaluator.losses(f"validation loss {condition} links", examples)
+        each["tokens"] = [model.count_targets([example]) for example in examples]
+        each[condition] = [round(loss, 3) for loss in losses]
+        means[condition] = round(sum(losses) / sum(each["tokens"]), 5)
         altered = _altered(test, clusters["test"], condition)
         passed = evaluator.swap_test(f"swap test {condition} links", test, altered)
         for row in rows:

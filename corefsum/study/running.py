@@ -32,14 +32,25 @@ def run(study: Study, name: str, seed: int = 1) -> Record:
     """Train and test one variant, or return the record of a finished run that matches."""
     identity, folder = run_identity(study, name, seed), study.record_folder(name, seed)
     # This also refuses a record in a newer format, before any work.
-    matches = folder.exists() and not why_unfit(folder, partial(_changes_if_kept, identity))
-    if matches and study.keep:
+    if is_record_of(study, name, seed, folder) and study.keep:
         return _kept(folder, identity)
     check_scorable([dialogue.references for dialogue in study.corpus["test"]], "The test split")
     with sole_owner(study.scratch / "unfinished" / folder.name), naming_memory_errors():
         checkpoint = _train(study, identity)
         _test(study, identity, checkpoint)
     return read_record(folder)
+
+
+def is_record_of(study: Study, name: str, seed: int, folder: Path) -> bool:
+    """A study that keeps records also accepts those of an earlier version of its resolver."""
+
+    def changes(record: Path) -> list[str]:
+        stored = read_record(record).run
+        changed = changed_inputs(stored, run_identity(study, name, seed), "evaluate")
+        excused = study.keep and stored["settings"].get("resolver") == study.settings.resolver
+        return [what for what in changed if not (what == RESOLVER and excused)]
+
+    return folder.exists() and not why_unfit(folder, changes)
 
 
 def train_only(study: Study, name: str, seed: int = 1) -> Path:
@@ -62,14 +73,6 @@ def score_only(study: Study, checkpoint: Path) -> Path:
     with sole_owner(study.scratch / "unfinished" / folder.name), naming_memory_errors():
         _test(study, identity, checkpoint)
     return folder
-
-
-def _changes_if_kept(identity: Identity, folder: Path) -> list[str]:
-    """A kept record may come from an earlier version of the same resolver."""
-    stored = read_record(folder).run
-    changed = changed_inputs(stored, identity, "evaluate")
-    same_resolver = stored["settings"].get("resolver") == identity["settings"]["resolver"]
-    return [what for what in changed if not (what == RESOLVER and same_resolver)]
 
 
 def _kept(folder: Path, identity: Identity) -> Record:

@@ -43,8 +43,9 @@ def train(
     precision = settled(settings.precision)
     trained_as = identity | {"settings": identity["settings"] | {"precision": precision}}
     first_process_decides(partial(_prepare_work, study, work, identity, trained_as))
+    curve = study.scratch / "curves" / f"{folder.name}.csv"
     if world.is_main_process:
-        notice(f"Training {folder.name} in {precision} on {world.device}")
+        notice(f"Training {folder.name} in {precision} on {world.device}; the loss goes to {curve}")
 
     facts: dict[str, Any] = {**provenance(), "processes": world.num_processes}
     validation = list(zip(study.corpus["validation"], clusters["validation"], strict=True))
@@ -52,7 +53,7 @@ def train(
     examples = {s: model.examples(study.corpus[s], clusters[s]) for s in ("train", "validation")}
     facts["truncated"] = {s: count_cuts(model, s, study.corpus[s], examples[s]) for s in examples}
     facts["history"] = Trainer(model, settings, identity["seed"]).fit(
-        examples["train"], partial(validate, model, work), work / STATE_FILE
+        examples["train"], partial(validate, model, work), work / STATE_FILE, curve
     )
     if world.is_main_process:
         set_aside(study, folder, "checkpoints")

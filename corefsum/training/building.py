@@ -11,7 +11,7 @@ from corefsum.backbone.pretrained import backbone_revision, load_bart, load_toke
 from corefsum.coref.clusters import Clusters
 from corefsum.data.dialogue import Dialogue
 from corefsum.model.fused_bart import Summarizer
-from corefsum.model.probe import BART_BASE_HEADS, choose_heads, probe_heads
+from corefsum.model.probe import RELEASED_HEADS, choose_heads, probe_heads
 from corefsum.model.recipe import Recipe
 from corefsum.model.variants import variant
 from corefsum.settings import BART_BASE, Settings
@@ -45,11 +45,12 @@ def build_model(settings: Settings, name: str, seed: int, validation: Validation
 def _probed_heads(
     backbone: str, recipe: Recipe, validation: Validation
 ) -> tuple[tuple[int, int], ...]:
-    if backbone == BART_BASE:
-        return BART_BASE_HEADS
+    last = variant(recipe.variant).head_layers
+    if backbone == BART_BASE and last <= len(RELEASED_HEADS):
+        return RELEASED_HEADS[-last:]
     reader = Summarizer(load_bart(backbone, "eager"), load_tokenizer(backbone), recipe)
     examples = [reader.example(*pair) for pair in validation]
     encoder = reader.bart.get_encoder().to(device_type()).eval()
     return choose_heads(
-        probe_heads(encoder, [(example.ids, example.links) for example in examples])
+        probe_heads(encoder, [(example.ids, example.links) for example in examples]), last
     )

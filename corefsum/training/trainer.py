@@ -19,6 +19,7 @@ from corefsum.model.reader import Example
 from corefsum.settings import Settings
 from corefsum.storage import digest
 from corefsum.training.adapters import narrow_frozen_weights
+from corefsum.training.curve import Curve
 from corefsum.training.dropout import QuickDropout
 from corefsum.training.processes import make_accelerator, stop_requests
 from corefsum.training.state import TrainingState
@@ -107,6 +108,7 @@ class Trainer:
         examples: Sequence[Example],
         validate: Callable[[int], dict[str, float]],
         state_file: Path,
+        curve_file: Path | None = None,
     ) -> dict[str, Any]:
         """Train from wherever `state_file` left off, and return the history."""
         settings, is_main = self.settings, self.accelerator.is_main_process
@@ -122,6 +124,7 @@ class Trainer:
             notice(f"Resuming at step {done} of {steps}")
         if done < steps:
             history["precisions"] = sorted({*history.get("precisions", ()), self.precision})
+        curve = Curve(curve_file if is_main else None, history)
         bar = progress(None, "training", total=steps, initial=done, disable=not is_main)
         clock = saved = time.monotonic()
 
@@ -141,6 +144,7 @@ class Trainer:
                     history["loss"].append(round(loss, 4))
                     if (lam := self.model.fusion.learned_lambda()) is not None:
                         history["lambda"].append(lam)
+                    curve.catch_up()
                     bar.set_postfix(loss=f"{loss:.2f}", refresh=False)
                     bar.update()
                     stopping = self._all_stop(requests)
@@ -151,7 +155,10 @@ class Trainer:
             if len(history["loss"]) < (epoch + 1) * per_epoch:
                 raise KeyboardInterrupt  # another process was told to stop
             if len(history["validation"]) == epoch:
-                self._select(state, validate(epoch))
+                self._select(state, scores := validate(epoch))
+                if is_main:
+                    said = ", ".join(f"{name} {score:.3f}" for name, score in scores.items())
+                    notice(f"Validation after epoch {epoch + 1} of {len(epochs)}: {said}")
                 save_if(due=False)
         bar.close()
         state.restore_best()

@@ -16,9 +16,11 @@ from corefsum.model import probe, reader
 from corefsum.model.gnn import GraphLayer
 from corefsum.model.links import attention_matrix
 from corefsum.model.named import write_names
+from corefsum.model.recipe import Recipe
 from corefsum.model.transformer import replaced_head
 from corefsum.model.variants import VARIANTS
 from corefsum.settings import profile_settings
+from corefsum.training import building
 from corefsum.training.building import build_model
 from corefsum.training.checkpoint import load_checkpoint, save_checkpoint
 from corefsum.training.trainer import Trainer
@@ -91,6 +93,19 @@ def test_equations_8_to_10_with_one_head_replaced(tiny):
     assert not torch.allclose(attention(x)[0][0], output), "the hooks must be gone"
 
 
+def test_the_released_transformer_attends_to_a_mention_and_its_neighbours(tiny):
+    model, *_ = build(tiny, "transformer-released")
+    V, links = torch.randn(1, 5, 8), torch.tensor([[0, -1, 0, 1, 0]])
+    rows = [[1, 0, 1, 0, 0], [0, 1, 0, 0, 0], [1, 0, 1, 0, 1], [0, 0, 0, 1, 0], [0, 0, 1, 0, 1]]
+    matrix = torch.nn.functional.normalize(torch.tensor(rows).float(), p=1)
+    torch.testing.assert_close(model.fusion.attend(V, links), matrix @ V)
+
+    papers, examples, _ = build(tiny, "transformer")
+    assert [layer for layer, _ in model.recipe.heads] == [0, 1, 2]  # all that this backbone has
+    papers.fusion.recipe = model.recipe
+    assert not torch.allclose(papers(examples), model(examples))
+
+
 @pytest.mark.parametrize("name", ["base", "gnn", "attention", "transformer"])
 def test_neutral_fusion_gives_stock_barts_logits(tiny, name):
     model, examples, _ = build(tiny, name)
@@ -123,7 +138,7 @@ def test_the_identity_gnn_starts_as_bart_and_learns_to_read_its_links(tiny):
     assert (model.eval()(linked) != model(unlinked)).any()
 
 
-@pytest.mark.parametrize("name", [*FIVE, "attention-released"])
+@pytest.mark.parametrize("name", [*FIVE, "attention-released", "transformer-released"])
 def test_padded_batches_generate_what_single_dialogues_do(tiny, name):
     model, examples, _ = build(tiny, name, beams=5)
     examples.append(model.example(as_dialogue("Ann: Hi"), []))
@@ -267,6 +282,9 @@ def test_names_go_beside_personal_pronouns_only():
 def test_committed_probe_finds_the_heads_in_use_and_the_known_winners():
     shares = json.loads((REPOSITORY / "results/analysis/probe.json").read_text())["values"]
     assert probe.choose_heads(shares) == probe.BART_BASE_HEADS
+    for name, last in (("transformer", 2), ("transformer-released", 4)):
+        chosen = building._probed_heads(backbone.BART_BASE, Recipe(variant=name), [])
+        assert chosen == probe.choose_heads(shares, last)
     winners = [torch.tensor(shares[way]).argmax(dim=1).tolist() for way in probe.WAYS]
     assert winners == [[0, 7, 0, 9, 7, 10], [0, 7, 0, 9, 7, 10], [1, 7, 0, 9, 7, 5]]
 

@@ -152,7 +152,7 @@ def test_the_demos_model_stands_in_when_the_backbone_cannot_be_had(
     backbone = shutil.copytree(tiny, tmp_path / "backbone")
     adapted = build_model(tiny_study(str(backbone), lora_rank=1).settings, "base", 1, [])
     save_checkpoint(adapted, tmp_path / "adapters")
-    monkeypatch.setattr(loading, "SHIPPED", tmp_path / "adapters")
+    monkeypatch.setattr(loading, "SHIPPED_WEIGHTS", tmp_path / "adapters")
     (chat := tmp_path / "chat.txt").write_text(CHAT)
     expected = summarize(chat, tmp_path / "adapters", engine="torch")
     assert command("summarize", chat, "--engine", "torch") == f"{expected}\n"

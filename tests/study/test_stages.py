@@ -196,6 +196,6 @@ def test_clusters_that_the_first_release_cached_open(tmp_path, monkeypatch):
 def test_keep_accepts_every_committed_laptop_record(trainings, tmp_path):
     shutil.copytree(REPOSITORY / "results/laptop", tmp_path / "results/laptop")
     laptop = Study("laptop", keep=True)
-    for record in map(read_record, (tmp_path / "results/laptop").iterdir()):
+    for record in map(read_record, (tmp_path / "results/laptop").glob("*-seed?")):
         assert run(laptop, record.variant, record.seed) == record
     assert not trainings

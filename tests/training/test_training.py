@@ -1,3 +1,4 @@
+import csv
 import errno
 import json
 import os
@@ -16,12 +17,11 @@ from corefsum.backbone import precision as hardware
 from corefsum.coref import resolvers
 from corefsum.coref.rules import resolve_by_rules
 from corefsum.data.corpora import bundled, running_example
-from corefsum.evaluation import run as running
 from corefsum.evaluation.records import read_record
 from corefsum.model.batching import training_batches, within_budget
 from corefsum.model.fused_bart import Summarizer
 from corefsum.model.reader import clusters_for
-from corefsum.study import identity
+from corefsum.study import identity, running
 from corefsum.study.running import run
 from corefsum.study.study import Study
 from corefsum.training import state
@@ -35,9 +35,30 @@ def test_record_holds_what_analysis_needs(tiny, tmp_path):
     record = run(study(tiny), "attention")
     assert [row["id"] for row in record.predictions][:2] == ["spare-key", "vet-visit"]
     assert set(record.run["validation_loss"]) == {"own", "removed", "shuffled"}
+    each = record.run["validation_losses"]
+    assert {len(column) for column in each.values()} == {record.run["dialogues"]["validation"]}
+    for links, mean in record.run["validation_loss"].items():
+        assert sum(each[links]) / sum(each["tokens"]) == pytest.approx(mean, abs=1e-4)
     assert record.run["history"]["lambda"][-1] == record.run["lambda"] != 0.7
     assert not record.run["is_result"]
     assert not (tmp_path / "results").exists(), "a demo must not write over committed results"
+
+
+def test_loss_and_lambda_are_written_as_they_come_and_once_each(tiny, monkeypatch, capsys):
+    one, step = study(tiny, epochs=2, selection="rouge2"), Trainer.step
+
+    def rows():
+        with (one.scratch / "curves/attention-seed1.csv").open() as file:
+            return [tuple(map(float, row.values())) for row in csv.DictReader(file)]
+
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(Trainer, "step", lambda *args: 1 / 0 if args[2] == 3 else step(*args))
+        run(one, "attention")
+    assert len(rows()) == 3  # and the third was not saved
+    history = run(one, "attention").run["history"]
+    assert rows() == list(zip(range(1, 5), history["loss"], history["lambda"], strict=True))
+    said = "Validation after epoch 2 of 2: loss {loss:.3f}, rouge2 {rouge2:.3f}"
+    assert said.format(**history["validation"][1]) in capsys.readouterr().err
 
 
 def test_cuts_are_counted_and_reported(tiny, capsys):
