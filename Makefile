@@ -12,7 +12,8 @@ TORCH_INDEX ?=
 TESTS ?= not slow
 
 PIPELINE = $(BIN)/python -m tools.pipeline
-OPTIONS = --profile "$(PROFILE)" --set "$(SET)" --backbone "$(BACKBONE)" --seeds "$(SEEDS)" --keep "$(KEEP)"
+OPTIONS = --profile "$(PROFILE)" --set "$(SET)" --backbone "$(BACKBONE)" --seeds "$(SEEDS)" \
+  --keep "$(KEEP)" --width "$(WIDTH)" --font "$(FONT)" --style "$(STYLE)"
 
 .PHONY: help setup demo reproduce controls figures notebooks test bench lab site validate summarizer
 .PHONY: reference resolver name-formats allennlp
@@ -35,16 +36,19 @@ help:
 
 setup: $(READY) ## build the environment, and nothing else
 
-demo: $(READY) ## every notebook, with real BART-base on the bundled dialogues
+demo: $(READY) ## notebooks 01 to 14, with real BART-base on the bundled dialogues
 	$(PIPELINE) demo --set "$(SET)"
 
-reproduce controls: $(READY) ## train and report; takes PROFILE, SEEDS, BACKBONE, SET and KEEP=1
-	$(PIPELINE) $@ $(OPTIONS)
+reproduce: $(READY) ## train and report; ALL=1 makes every result, and DRY=1 only lists the work
+	$(PIPELINE) $@ $(OPTIONS) --variants "$(VARIANTS)" --all "$(ALL)" --only "$(ONLY)" --dry "$(DRY)"
 
-figures: $(READY) ## figures/ and paper_results.md, from results/ alone
+controls: $(READY) ## train one profile's controls and two more seeds of base, and report
+	$(PIPELINE) $@ $(OPTIONS) --dry "$(DRY)"
+
+figures: $(READY) ## figures/ and paper_results.md, from results/ alone; takes WIDTH, FONT and STYLE
 	$(PIPELINE) figures $(OPTIONS)
 
-notebooks: $(READY) ## run the demo, and store its outputs in notebooks/
+notebooks: $(READY) ## run notebooks 00 to 14 as the demo does, and store their outputs in notebooks/
 	$(PIPELINE) notebooks
 
 test: $(READY) ## lint, types, tests, and every notebook on a tiny backbone

@@ -1,5 +1,7 @@
 import json
 import os
+import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -142,3 +144,32 @@ def command(monkeypatch, capsys, tmp_path):
 def write_rows(path, rows):
     path.write_text("".join(json.dumps(row) + "\n" for row in rows))
     return path
+
+
+@pytest.fixture
+def make(monkeypatch, capsys, tmp_path):
+    """What make would run, in this process and with no timing. It returns the lines printed."""
+    from corefsum.errors import CorefsumError
+    from tools import pipeline, queueing
+
+    def in_this_process(work):
+        try:
+            work()
+        except CorefsumError as error:
+            print(error, file=sys.stderr)
+            return False
+        return True
+
+    monkeypatch.setattr(queueing, "in_own_process", in_this_process)
+    monkeypatch.setattr(queueing, "say_how_long", lambda entries: None)
+
+    def call(*arguments):
+        asked = [shutil.which("make"), "--dry-run", "READY=", *arguments]
+        planned = shlex.split(subprocess.check_output(asked, cwd=REPOSITORY, env={}, text=True))
+        monkeypatch.chdir(tmp_path)
+        capsys.readouterr()
+        pipeline.run_target(pipeline.parser().parse_args(planned[3:]))
+        printed, call.notices = capsys.readouterr()
+        return printed.splitlines()
+
+    return call

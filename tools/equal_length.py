@@ -4,36 +4,12 @@ That number is the validation references' mean. The records go to `results/equal
 """
 
 import argparse
-from pathlib import Path
-from statistics import fmean
 
-from corefsum.backbone.pretrained import load_tokenizer
-from corefsum.backbone.tokens import tokenize
 from corefsum.errors import CorefsumError, exit_on_mistakes
-from corefsum.evaluation.records import read_record, write_record
-from corefsum.report.results import EQUAL_LENGTH
-from corefsum.storage import digest
-from corefsum.study.evaluate_stage import OF_THE_WORK, evaluate
+from corefsum.evaluation.records import read_record
 from corefsum.study.running import train_only
 from corefsum.study.study import Study
-from corefsum.training.card import read_card
-
-SPECIAL_TOKENS = 3  # BART opens a summary with two, and ends it with one
-
-
-def decode_again(study: Study, variant: str, seed: int) -> Path:
-    tokenizer = load_tokenizer(study.settings.backbone)
-    lengths = [len(tokenize(tokenizer, d.summary or "").ids) for d in study.corpus["validation"]]
-    tokens = round(fmean(lengths)) + SPECIAL_TOKENS
-    work = study.settings.model_dump(include=OF_THE_WORK)
-    checkpoint = train_only(study, variant, seed)
-    forced = {"min_tokens": tokens, "max_tokens": tokens}
-    record = read_record(evaluate(checkpoint, "test", None, work | forced, variant))
-    # By this the report knows that a run's record is of the same weights.
-    origin = {"history_sha256": digest(read_card(checkpoint)["training"]["history"])}
-    folder = study.results / EQUAL_LENGTH / study.label / checkpoint.name
-    write_record(folder, record.run | origin, record.predictions)
-    return folder
+from tools.measurements import EqualLength, Run
 
 
 def main(args: argparse.Namespace) -> None:
@@ -44,7 +20,9 @@ def main(args: argparse.Namespace) -> None:
         raise CorefsumError(f"The study {study.label} has no runs yet; `make reproduce` makes them")
     for path in paths:
         record = read_record(path.parent)
-        print(decode_again(study, record.variant, record.seed), flush=True)
+        run = Run(study, record.variant, record.seed)
+        train_only(*run)
+        print(EqualLength().take(run), flush=True)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import tempfile
 from pathlib import Path
 
+from corefsum.errors import exit_on_mistakes
 from corefsum.inference.evaluator import Evaluator
 from corefsum.model.reader import clusters_for
 from corefsum.storage import home, write_json
@@ -12,6 +13,7 @@ from corefsum.training.trainer import Trainer
 
 FORMATS = ("{pronoun} ({name})", "{pronoun} {name}", "({name}) {pronoun}")
 TRIAL = {"train_size": 256, "validation_size": 256}
+STORED = "results/analysis/name_formats.json"
 
 
 def validation_loss(study: Study) -> float:
@@ -31,9 +33,16 @@ def validation_loss(study: Study) -> float:
     return history["validation"][-1]["loss"]
 
 
-if __name__ == "__main__":
+def is_stored() -> bool:
+    return (home() / STORED).exists()
+
+
+def compare_formats() -> Path:
     losses = {f: validation_loss(Study("laptop", {**TRIAL, "name_format": f})) for f in FORMATS}
-    write_json(
-        home() / "results" / "analysis" / "name_formats.json",
-        {"inputs": TRIAL, "values": {"trial": TRIAL, "validation_loss": losses}},
-    )
+    values = {"trial": TRIAL, "validation_loss": losses}
+    write_json(home() / STORED, {"inputs": TRIAL, "values": values})
+    return home() / STORED
+
+
+if __name__ == "__main__":
+    exit_on_mistakes(lambda: print(compare_formats()))

@@ -1,6 +1,9 @@
-"""Run the notebooks under papermill, for the Makefile's targets."""
+"""The Makefile's targets: work through a list of runs, then run notebooks under papermill."""
 
 import argparse
+import os
+import re
+import shlex
 import sys
 import tempfile
 from collections.abc import Iterable
@@ -24,9 +27,6 @@ TARGETS = {
     "controls": [12, 14],
     "figures": [14],
 }
-# What a dialogue costs BART-base on a CPU, as GFLOP at the machine's best matrix-multiply rate.
-TRAINING_COST, TESTING_COST, VALIDATION_COST = 110, 190, 70
-GPU_SECONDS = 0.012  # to train on a dialogue; there the work is too small to reach that rate
 
 
 def notebook(number: int) -> Path:
@@ -86,60 +86,84 @@ def _worth_keeping(output: Any) -> bool:
     return output.get("name") != "stderr" and not is_widget
 
 
-def estimated_hours(study: Study, runs: int) -> float:
-    from corefsum.backbone.device import device_type
-    from corefsum.backbone.precision import matmul_gflops
-
-    settings = study.settings
-    train, validation, test = map(len, study.corpus.values())
-    selecting = TESTING_COST * settings.epochs if settings.selection == "rouge2" else 0
-    cost = train * settings.epochs * TRAINING_COST + test * TESTING_COST
-    cost += validation * (VALIDATION_COST + selecting)
-    rate = (
-        TRAINING_COST / GPU_SECONDS
-        if device_type() == "cuda"
-        else matmul_gflops(settings.precision)
-    )
-    return runs * cost * (3 if "large" in settings.backbone else 1) / rate / 3600
-
-
-def run_target(args: argparse.Namespace) -> None:
-    profile = args.profile or ("laptop" if args.target == "figures" else "demo")
-    trains = args.target in ("reproduce", "controls")
-    if trains and not args.profile:
-        from corefsum.backbone.device import device_type
-
-        profile = "paper" if device_type() == "cuda" else "laptop"
-    overrides = f"{args.set} backbone={args.backbone}".strip() if args.backbone else args.set
-    study = Study(profile, overrides, args.keep == "1")
-    try:
-        seeds = [int(seed) for seed in args.seeds.replace(",", " ").split()] or [1]
-    except ValueError:
-        raise CorefsumError(f'Write seeds as SEEDS="1 2 3", not {args.seeds!r}') from None
-    if trains:
-        runs = len(seeds) * 5 if args.target == "reproduce" else len(seeds) * 4 + 2
-        hours = estimated_hours(study, runs)
-        notice(f"Profile {profile}: {runs} runs, roughly {hours:.1f} hours if none is done yet")
-    paths = [notebook(number) for number in TARGETS[args.target]]
+def run_notebooks(numbers: Iterable[int], study: Study, overrides: str, seeds: list[int]) -> None:
+    paths = [notebook(number) for number in numbers]
     parameters: dict[Path, dict[str, Any]] = {}
     for path in paths:
-        parameters[path] = {"PROFILE": profile, "SETTINGS": overrides, "KEEP": study.keep}
+        parameters[path] = {"PROFILE": study.profile, "SETTINGS": overrides, "KEEP": study.keep}
         if "SEEDS" in papermill.inspect_notebook(path):
             parameters[path]["SEEDS"] = seeds
-    if args.target == "controls":
-        parameters[notebook(12)]["TRAIN_CONTROLS"] = True
     execute(paths, study.scratch / "notebooks", parameters)
-    if args.target == "notebooks":
-        for path in paths:
-            publish(study.scratch / "notebooks" / path.name, path)
     notice(f"The executed notebooks are in {study.scratch / 'notebooks'}")
     print(study.root / "paper_results.md")
 
 
+def pass_on_style(args: argparse.Namespace) -> None:
+    """The kernels inherit these. They are checked now, and not after hours of training."""
+    if args.width and not (re.fullmatch(r"\d*\.?\d+", args.width) and float(args.width)):
+        raise CorefsumError(f"Give WIDTH in inches, as in WIDTH=3.03, and not {args.width!r}")
+    style = Path(args.style).expanduser().resolve()
+    if args.style and not style.is_file():
+        raise CorefsumError(f"STYLE names a matplotlib style file, and there is none at {style}")
+    given = {"WIDTH": args.width, "FONT": args.font, "STYLE": args.style and str(style)}
+    os.environ.update({f"COREFSUM_FIGURE_{name}": value for name, value in given.items() if value})
+
+
+def seeds_of(args: argparse.Namespace) -> list[int]:
+    try:
+        return [int(seed) for seed in words(args.seeds)] or [1]
+    except ValueError:
+        raise CorefsumError(f'Write seeds as SEEDS="1 2 3", not {args.seeds!r}') from None
+
+
+def words(text: str) -> list[str]:
+    return list(dict.fromkeys(text.replace(",", " ").split()))
+
+
+def train_and_report(args: argparse.Namespace, overrides: str) -> None:
+    from tools import choosing, queueing  # they import torch, which other targets do without
+
+    seeds = seeds_of(args)
+    study, entries = choosing.chosen(args, overrides, seeds, words(args.variants))
+    if args.only:
+        entries = queueing.matching(entries, words(args.only))
+    if args.dry == "1":
+        queueing.show(entries)
+        return
+    failed = queueing.work_through(entries)
+    if not args.only:
+        # A lesson would train its own model if that were missing.
+        numbers = TARGETS["figures" if failed or args.variants else args.target]
+        run_notebooks(numbers, Study(study.profile, overrides, keep=True), overrides, seeds)
+    if failed:
+        raise CorefsumError(f"Failed: {', '.join(failed)}. The same command tries only those again")
+
+
+def run_target(args: argparse.Namespace) -> None:
+    pass_on_style(args)
+    overrides = args.set
+    if args.backbone:
+        overrides = f"{overrides} backbone={shlex.quote(args.backbone)}".strip()
+    if args.target in ("reproduce", "controls"):
+        train_and_report(args, overrides)
+        return
+    profile = args.profile or ("laptop" if args.target == "figures" else "demo")
+    study = Study(profile, overrides, args.keep == "1")
+    run_notebooks(TARGETS[args.target], study, overrides, seeds_of(args))
+    if args.target == "notebooks":
+        for path in map(notebook, TARGETS["notebooks"]):
+            publish(study.scratch / "notebooks" / path.name, path)
+
+
+def parser() -> argparse.ArgumentParser:
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("target", choices=TARGETS)
+    for name in words("profile set backbone seeds variants only width font style"):
+        options.add_argument(f"--{name}", default="")
+    for name in ("keep", "all", "dry"):
+        options.add_argument(f"--{name}", choices=("", "0", "1"), default="")
+    return options
+
+
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("target", choices=TARGETS)
-    for option in ("profile", "set", "backbone", "seeds"):
-        parser.add_argument(f"--{option}", default="")
-    parser.add_argument("--keep", choices=("", "0", "1"), default="")
-    exit_on_mistakes(lambda: run_target(parser.parse_args()))
+    exit_on_mistakes(lambda: run_target(parser().parse_args()))

@@ -13,10 +13,10 @@ from corefsum import Dialogue, Turn, summarize
 from corefsum.coref.exchange import names_pattern
 from corefsum.errors import exit_on_mistakes
 from corefsum.evaluation.intervals import bootstrap
-from corefsum.storage import digest, read_json, write_json
+from corefsum.storage import digest, home, read_json, write_json
 from corefsum.study.study import Study
 
-SIZE = 128
+SIZE, STORED = 128, "results/validation/large-trials/renaming.json"
 # Either sex has these, so no "he" or "she" in a chat is contradicted.
 NAMES = "Alex Sam Robin Jamie Taylor Jordan Casey Morgan Charlie Riley Quinn Avery Drew Jesse Blake"
 GENDERED = re.compile(r"\b(he|she|him|her|his|hers|himself|herself)\b", re.IGNORECASE)
@@ -51,22 +51,31 @@ def changed(dialogues: list[Dialogue], model: str, engine: str) -> list[bool]:
     ]
 
 
-def main(args: argparse.Namespace) -> None:
+def is_measured(name: str) -> bool:
+    return (path := home() / STORED).exists() and name in read_json(path)
+
+
+def measure(model: str, into: Path | None = None, engine: str = "int8") -> Path:
+    path = into or home() / STORED
     dialogues = Study("large", {"validation_size": SIZE}).corpus["validation"]
-    path = args.into
+    found = changed(dialogues, model, engine)
+    share = bootstrap(100 * np.array(found))
+    ids = [dialogue.id for dialogue, own in zip(dialogues, found, strict=True) if own]
+    figures = {"engine": engine, "dialogues": len(dialogues), **share._asdict(), "changed": ids}
+    write_json(path, (read_json(path) if path.exists() else {}) | {Path(model).name: figures})
+    return path
+
+
+def main(args: argparse.Namespace) -> None:
     for model in args.models:
-        found = changed(dialogues, model, args.engine)
-        share = bootstrap(100 * np.array(found))
         name = Path(model).name
-        ids = [dialogue.id for dialogue, own in zip(dialogues, found, strict=True) if own]
-        figures = {"engine": args.engine, "dialogues": SIZE, **share._asdict(), "changed": ids}
-        write_json(path, (read_json(path) if path.exists() else {}) | {name: figures})
-        print("{}: {:.0f}% [{:.0f}, {:.0f}]".format(name, *share), flush=True)
+        share = read_json(measure(model, args.into, args.engine))[name]
+        print("{}: {value:.0f}% [{low:.0f}, {high:.0f}]".format(name, **share), flush=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="+")
-    parser.add_argument("--into", type=Path, required=True)
+    parser.add_argument("--into", type=Path, help=f"default: {STORED}")
     parser.add_argument("--engine", default="int8")
     exit_on_mistakes(lambda: main(parser.parse_args()))

@@ -5,29 +5,18 @@ Each score's record goes to `results/validation/STUDY/`.
 
 import argparse
 from pathlib import Path
-from statistics import fmean
 
 from corefsum.errors import CorefsumError, exit_on_mistakes
-from corefsum.evaluation.records import read_record, write_record
-from corefsum.settings import DECODING, read_overrides
-from corefsum.storage import home
-from corefsum.study.evaluate_stage import OF_THE_WORK, evaluate
+from corefsum.evaluation.records import read_record
 from corefsum.study.running import train_only
 from corefsum.study.study import Study
-from corefsum.training.card import read_card
+from tools.measurements import OnValidation, Run
 
 
-def validate(study: Study, variant: str, checkpoint: Path, decoding: str) -> str:
-    """Store the record, and return a line of its scores."""
-    changes = read_overrides(decoding, DECODING | {"validation_size"})
-    work = study.settings.model_dump(include=OF_THE_WORK)
-    folder = evaluate(checkpoint, "validation", None, work | changes, variant)
-    name = "-".join([checkpoint.name, *(f"{key}={changes[key]}" for key in sorted(changes))])
-    record, history = read_record(folder), read_card(checkpoint)["training"]["history"]
-    run = record.run | {"validation_history": history["validation"]}
-    write_record(home() / "results/validation" / study.label / name, run, record.predictions)
+def score_line(folder: Path) -> str:
+    record = read_record(folder)
     scores = (f"{record.scores(metric).mean():6.2f}" for metric in ("rouge1", "rouge2", "rougeL"))
-    return f"{' '.join(scores)} {fmean(record.column('words')):6.1f}  {name}"
+    return f"{' '.join(scores)} {record.column('words').mean():6.1f}  {folder.name}"
 
 
 def main(args: argparse.Namespace) -> None:
@@ -36,9 +25,9 @@ def main(args: argparse.Namespace) -> None:
         raise CorefsumError("This reads SAMSum; for your own files use corefsum evaluate --test")
     print("   R-1    R-2    R-L  Words", flush=True)
     for variant in args.variants.split() or ["base"]:
-        checkpoint = train_only(study, variant)
+        train_only(study, variant)
         for decoding in args.decodings.split(","):
-            print(validate(study, variant, checkpoint, decoding), flush=True)
+            print(score_line(OnValidation(decoding).take(Run(study, variant))), flush=True)
 
 
 if __name__ == "__main__":
