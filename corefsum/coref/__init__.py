@@ -8,5 +8,6 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         "colours": ["numbered_like"],
         "exchange": ["swap_names"],
         "repair": ["STEPS", "count_faults", "merge_chains"],
+        "word_formats": ["as_conll", "as_jsonlines"],
     },
 )
