@@ -1,8 +1,8 @@
 """One call to resolve a chat and one to summarize it, with results that display themselves."""
 
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any, overload
@@ -10,14 +10,16 @@ from typing import Any, overload
 from corefsum.chats.dialogues import as_dialogue, read_dialogues
 from corefsum.coref.clusters import Clusters
 from corefsum.coref.colours import as_html, as_terminal
-from corefsum.coref.people import people_in, strangers_in
 from corefsum.coref.repair import STEPS
 from corefsum.coref.resolvers import resolve_all
 from corefsum.data.dialogue import Dialogue
 from corefsum.errors import CorefsumError
+from corefsum.inference.summary import Summary
+from corefsum.settings import Overrides
 
 Chat = str | Path | Dialogue  # a string is the chat's text, and a Path is its file
 Model = str | Path | None
+SUMMARIZING = threading.Lock()  # threads share one model, which already uses every core
 
 
 @dataclass(frozen=True, repr=False)
@@ -32,49 +34,6 @@ class Resolution:
 
     def _repr_html_(self) -> str:
         return as_html(self.dialogue.text, self.clusters)
-
-
-@dataclass(frozen=True, repr=False)
-class Summary:
-    """`parts` has more than one summary when the chat was longer than the model's window."""
-
-    dialogue: Dialogue
-    parts: tuple[str, ...]
-    clusters: Clusters  # those that the model read
-    resolver: str | None = None  # for the colours, when the model read none
-
-    @property
-    def text(self) -> str:
-        return " ".join(self.parts)
-
-    @property
-    def unknown_names(self) -> list[str]:
-        """Names that are in the summary and not in the chat."""
-        text = self.text
-        return [*dict.fromkeys(text[a:b] for a, b in strangers_in(text, self.dialogue))]
-
-    @cached_property
-    def _shown_clusters(self) -> Clusters:
-        return resolve(self.dialogue, self.resolver).clusters if self.resolver else self.clusters
-
-    def _people(self) -> Clusters:
-        return people_in(self.text, self.dialogue, self._shown_clusters)
-
-    def _warning(self) -> str:
-        return f"Not in the chat: {', '.join(names)}" if (names := self.unknown_names) else ""
-
-    def explained(self, in_colour: bool = False) -> str:
-        """The chat and its summary, with each person marked alike in both."""
-        chat = as_terminal(self.dialogue.text, self._shown_clusters, in_colour)
-        summary = as_terminal(self.text, self._people(), in_colour)
-        return f"{chat}\n\n{summary}\n{self._warning()}".rstrip()
-
-    def __repr__(self) -> str:
-        return self.text
-
-    def _repr_html_(self) -> str:
-        flag = as_html(f"⚠ {warning}", []) if (warning := self._warning()) else ""
-        return as_html(self.text, self._people()) + flag
 
 
 class Summaries(list[Summary]):
@@ -98,27 +57,32 @@ def summarize(
     """Summarize one chat, or a list of them.
 
     `model` is a checkpoint, any sequence-to-sequence folder or Hub id, or by default the shipped
-    summarizer. The options are `variant`, to allow your own code, `engine`, and settings such as
-    `beams=4`.
+    summarizer. The options are `brief`, for actions and decisions alone; `variant`, to allow your
+    own code; `engine`; and settings such as `beams=4`.
     """
     if isinstance(chats, str | PathLike | Dialogue):
         return summarize([chats], model, **options)[0]
     dialogues, variant = [_one_dialogue(chat) for chat in chats], options.pop("variant", None)
-    engine = options.pop("engine", "auto")
-    return Summaries(each_summary(dialogues, model, variant, options, engine))
+    engine, brief = options.pop("engine", "auto"), options.pop("brief", False)
+    with SUMMARIZING:
+        return Summaries(summaries_in_turn(dialogues, model, variant, options, engine, brief))
 
 
-def each_summary(
-    dialogues: Sequence[Dialogue], model: Model, variant: str | None, overrides: Any, engine: str
+def summaries_in_turn(
+    dialogues: Sequence[Dialogue],
+    model: Model,
+    variant: str | None,
+    overrides: Overrides,
+    engine: str,
+    brief: bool,
 ) -> Iterator[Summary]:
-    from corefsum.inference.loading import load_model
-    from corefsum.inference.parts import summarize_in_parts  # torch takes seconds to import
+    from corefsum.inference.loading import load_once  # torch takes seconds to import
+    from corefsum.inference.summaries import each_summary
 
-    loaded = load_model(model, variant, overrides, engine)
-    for dialogue, parts, clusters in summarize_in_parts(dialogues, loaded):
-        lacks_colours = len(parts) == 1 and not loaded.fusion.uses_links
-        resolver = loaded.recipe.any_chat_resolver if lacks_colours else None
-        yield Summary(dialogue, parts, clusters, resolver)
+    loaded = load_once(model, variant, overrides, engine)
+    if brief and not loaded.is_shipped:
+        raise CorefsumError("Only the shipped model tells actions and decisions from other notes")
+    return each_summary(dialogues, loaded, brief)
 
 
 def _one_dialogue(chat: Chat) -> Dialogue:

@@ -6,19 +6,31 @@ import os
 import shlex
 import sys
 from collections.abc import Callable
+from dataclasses import asdict
+from importlib.util import find_spec
 from typing import Any, NoReturn
 
-from corefsum.api import each_summary
+from corefsum import __version__
+from corefsum.api import summaries_in_turn
 from corefsum.chats.dialogues import read_dialogues
-from corefsum.coref.colours import as_terminal
+from corefsum.coref.colours import as_terminal, escape
 from corefsum.coref.repair import STEPS
 from corefsum.coref.resolvers import VERSIONS, resolve_each
 from corefsum.data.dialogue import SPLITS, Dialogue
-from corefsum.errors import exit_on_mistakes, notice, printable
+from corefsum.errors import CONTROL, CorefsumError, exit_on_mistakes, notice, printable
+from corefsum.inference.note_pages import PAGE, PAGE_END, markdown_literal
+from corefsum.inference.summary import Summary
+from corefsum.settings import PROFILES
 
 FILE_HELP = "a chat, an export, a transcript or a corpus; - for standard input"
 MODEL_HELP = "one of our checkpoints, or any sequence-to-sequence folder or Hub id"
 COLUMNS = ("id", "dialogue", "summary")
+FORMATS = {
+    "resolve": ("conll", "jsonlines"),
+    "summarize": ("markdown", "html"),
+    "compare": ("latex", "csv"),
+}
+SET_HELP = "change settings, as in --set beams=4 max_tokens=60; docs/reproducing.md lists them"
 READING_OPTIONS: dict[str, dict[str, Any]] = {
     "speaker_field": {"metavar": "NAME", "help": "where a message's speaker is"},
     "text_field": {"metavar": "NAME", "help": "where a message's text is"},
@@ -26,6 +38,7 @@ READING_OPTIONS: dict[str, dict[str, Any]] = {
     "until": {"metavar": "YYYY-MM-DD", "help": "the last day to read"},
     "by": {"choices": ["day"], "help": "take each day as a dialogue"},
     "date_order": {"choices": ["dmy", "mdy", "ymd"], "help": "how the file writes its dates"},
+    "layout": {"help": "how a line is written, as in '[{time}] <{speaker}> {text}'"},
 }
 
 
@@ -35,6 +48,8 @@ class Parser(argparse.ArgumentParser):
 
 
 def resolve(args: argparse.Namespace) -> None:
+    from corefsum.coref.word_formats import as_conll, as_jsonlines
+
     dialogues = _dialogues(args)
     steps = tuple(step for step in STEPS if step not in args.skip)
     resolved = resolve_each(dialogues, args.resolver, steps)
@@ -42,28 +57,62 @@ def resolve(args: argparse.Namespace) -> None:
         if args.json:
             turns = [turn._asdict() for turn in dialogue.turns]
             _emit({"id": dialogue.id, "text": dialogue.text, "turns": turns, "clusters": clusters})
+        elif args.format == "jsonlines":
+            _emit(as_jsonlines(dialogue, clusters))
+        elif args.format == "conll":
+            print(printable(as_conll(dialogue, clusters).rstrip("\n")), flush=True)
         else:
             heading = printable(f"== {dialogue.id}\n") if len(dialogues) > 1 else ""
             print(heading + as_terminal(dialogue.text, clusters, _in_colour()), flush=True)
 
 
 def summarize(args: argparse.Namespace) -> None:
+    dialogues = _dialogues(args)
     model = args.model, args.variant, _settings(args), args.engine
-    for summary in each_summary(_dialogues(args), *model):
+    summaries = summaries_in_turn(dialogues, *model, args.brief)
+    if args.format == "html":
+        print(PAGE)
+    for summary in summaries:
         if args.json:
-            flagged = {"unknown_names": summary.unknown_names} if args.explain else {}
-            _emit({"id": summary.dialogue.id, "summary": summary.text, **flagged})
-        elif args.explain:
-            print(summary.explained(_in_colour()), end="\n\n", flush=True)
+            _emit(_as_json(summary, args.explain))
         else:
-            day = f"{summary.dialogue.id}: " if args.by else ""
-            print(printable(day + summary.text), flush=True)
+            print(_shown(summary, args, is_one_of_many=len(dialogues) > 1), flush=True)
+    if args.format == "html":
+        print(PAGE_END)
+
+
+def _as_json(summary: Summary, explain: bool) -> dict[str, Any]:
+    notes = [asdict(note) for note in summary.notes]
+    if times := summary.dialogue.times:
+        notes = [note | {"times": [times[turn] for turn in note["turns"]]} for note in notes]
+    found = {"id": summary.dialogue.id, "summary": summary.text, "notes": notes}
+    found |= {"reason": summary.reason} if summary.reason else {}
+    return found | ({"unknown_names": summary.unknown_names} if explain else {})
+
+
+def _shown(summary: Summary, args: argparse.Namespace, is_one_of_many: bool) -> str:
+    name = summary.dialogue.id
+    is_titled = is_one_of_many or args.by
+    if args.format == "html":
+        return printable(f"<h2>{escape(name)}</h2>" * bool(is_titled) + summary.html())
+    if args.format == "markdown":
+        return printable(f"# {markdown_literal(name)}\n\n" * bool(is_titled) + summary.markdown())
+    if args.explain:
+        return summary.explained(_in_colour()) + "\n"
+    if args.by:
+        return printable("\n".join(f"{name}: {line}" for line in repr(summary).split("\n")))
+    if summary.reason:
+        notice(f"Dialogue {name} has no summary: {summary.reason}")
+    # A corpus gets one line for each dialogue, which is what `score` reads.
+    return printable(summary.text if is_one_of_many or summary.reason else repr(summary))
 
 
 def score(args: argparse.Namespace) -> None:
     from corefsum.evaluation.pairing import paired_summaries
 
-    predictions, references = paired_summaries(args.predictions, args.references)
+    predictions, references = paired_summaries(
+        args.predictions, args.references, args.prediction_column
+    )
     from corefsum.evaluation.rouge import score_all
 
     scores = score_all(predictions, references)
@@ -73,12 +122,19 @@ def score(args: argparse.Namespace) -> None:
 def compare(args: argparse.Namespace) -> None:
     from corefsum.evaluation.comparison import comparison
 
-    found = comparison(args.baseline, args.others, args.references)
+    found = comparison(args.baseline, args.others, args.references, args.prediction_column)
     if args.json:
         for row in found.others:
             _emit(row)
-    else:
+    elif args.format == "text":
         print(found.as_text())
+    else:
+        if not find_spec("pandas"):
+            raise CorefsumError(f'--format {args.format} needs pip install ".[notebooks]"')
+        from corefsum.report.comparison_table import comparison_table
+
+        table = comparison_table(found)
+        print(table.latex("comparison") if args.format == "latex" else table.csv(), end="")
 
 
 def train(args: argparse.Namespace) -> None:
@@ -118,7 +174,8 @@ def _settings(args: argparse.Namespace, flags: dict[str, Any] | None = None) -> 
     if flags is None:
         return shlex.join(args.set)
     flags |= {f"{column}_column": getattr(args, f"{column}_column") for column in COLUMNS}
-    return shlex.join([*args.set, *(f"{name}={value}" for name, value in flags.items() if value)])
+    given = (f"{name}={value}" for name, value in flags.items() if value not in (None, ""))
+    return shlex.join([*args.set, *given])
 
 
 def _score_lines(scores: dict[str, dict[str, Any]]) -> str:
@@ -141,17 +198,22 @@ def _in_colour() -> bool:
 
 
 def _emit(content: Any) -> None:
-    print(json.dumps(content, ensure_ascii=False), flush=True)
+    line = json.dumps(content, ensure_ascii=False)  # which leaves some control characters raw
+    print(CONTROL.sub(lambda control: f"\\u{ord(control[0]):04x}", line), flush=True)
 
 
 def parser() -> Parser:
     root = Parser(prog="corefsum", description="Coreference-aware dialogue summarization.")
+    root.add_argument("--version", action="version", version=f"corefsum {__version__}")
     commands = root.add_subparsers(required=True, metavar="COMMAND")
 
     def command(run: Callable[..., None], purpose: str, columns: tuple[str, ...]) -> Parser:
         sub = commands.add_parser(run.__name__, help=purpose, description=purpose)
         sub.set_defaults(run=run)
-        sub.add_argument("--json", action="store_true", help="print JSON")
+        output = sub.add_mutually_exclusive_group()
+        output.add_argument("--json", action="store_true", help="print JSON")
+        if formats := FORMATS.get(run.__name__):
+            output.add_argument("--format", choices=["text", *formats], default="text")
         for column in columns:
             sub.add_argument(f"--{column}-column", metavar="NAME", help=f"where the {column} is")
         if run in (resolve, summarize):
@@ -159,27 +221,31 @@ def parser() -> Parser:
             for name, options in READING_OPTIONS.items():
                 sub.add_argument(f"--{name.replace('_', '-')}", **options)
         if run in (summarize, train, evaluate):
-            sub.add_argument("--set", nargs="+", action="extend", default=[], metavar="NAME=VALUE")
+            sub.add_argument(
+                "--set", nargs="+", action="extend", default=[], metavar="NAME=VALUE", help=SET_HELP
+            )
         if run in (summarize, evaluate):
             sub.add_argument("--variant", metavar="MODULE:CLASS", help="let the model import this")
         if run in (score, compare):
             sub.add_argument("--references", required=True, metavar="FILE|samsum")
+            sub.add_argument("--prediction-column", metavar="NAME", help="where the prediction is")
         return sub
 
     sub = command(resolve, "show who and what each word refers to", COLUMNS[:2])
     sub.add_argument("--resolver", choices=VERSIONS, default="default")
     sub.add_argument("--skip", choices=STEPS, action="append", default=[], help="a repair step")
 
-    sub = command(summarize, "summarize each dialogue", COLUMNS[:2])
+    sub = command(summarize, "summarize a short chat, or take notes on a long one", COLUMNS[:2])
     sub.add_argument("--model", help=f"{MODEL_HELP} (default: the shipped summarizer)")
     sub.add_argument("--engine", default="auto", help="auto, torch, or int8 for speed on a CPU")
+    sub.add_argument("--brief", action="store_true", help="give only actions and decisions")
     sub.add_argument("--explain", action="store_true", help="mark each person, and unknown names")
 
     sub = command(train, "train and test one model, and print its run record's path", COLUMNS)
     sub.add_argument(
         "--variant", required=True, help="base, gnn, attention, transformer, named or MODULE:CLASS"
     )
-    sub.add_argument("--profile", required=True, help="demo, laptop, full, large or paper")
+    sub.add_argument("--profile", required=True, help=", ".join(PROFILES))
     sub.add_argument("--seed", type=int, default=1)
     sub.add_argument("--name", help="of the study, and of its folder under runs/")
     sub.add_argument("--keep", action="store_true", help="accept a stored record that matches")

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -10,7 +11,7 @@ from conftest import REPOSITORY, as_text, corefsum, tiny_settings, write_rows
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from corefsum import Dialogue, Turn, summarize
+from corefsum import Dialogue, Turn, __version__, cli, summarize
 from corefsum.data.corpora import bundled
 from corefsum.inference.loading import SHIPPED_WEIGHTS
 from corefsum.inference.parts import fitting_parts
@@ -123,8 +124,8 @@ def test_parts_of_a_long_chat_lose_nothing(small_window, turns):
         return [(speaker, c) for speaker, text in turns for c in text if c != " "]
 
     parts = list(fitting_parts(small_window, Dialogue("1", tuple(turns))))
-    assert all(len(example.ids) <= 48 and not example.source_cut for _, example, _ in parts)
-    assert letters(turn for part, _, _ in parts for turn in part.turns) == letters(turns)
+    assert all(len(example.ids) <= 48 and not example.source_cut for _, example, *_ in parts)
+    assert letters(turn for part in parts for turn in part.dialogue.turns) == letters(turns)
 
 
 def test_long_chat_is_summarized_in_parts_with_a_notice(small_window, tmp_path, capsys):
@@ -162,3 +163,37 @@ def test_wheel_works_outside_the_checkout(tiny, bart_base, tmp_path):
     written = installed(program, "summarize", "test.jsonl", "--model", model, "--json")
     (tmp_path / "written.jsonl").write_text(written)
     assert "py-rouge" in installed(program, "score", "written.jsonl", "--references", "test.jsonl")
+
+
+def test_json_spells_out_what_a_terminal_would_obey(command, tmp_path):
+    (tmp_path / "chat.txt").write_text("Ann: I \x9b2J", "utf-8")
+    printed = command("resolve", "chat.txt", "--json", "--resolver", "rules")
+    assert "\x9b" not in printed and json.loads(printed)["text"] == "Ann: I \x9b2J"
+
+
+def test_ctrl_c_during_start_up_prints_nothing(tmp_path):
+    (tmp_path / "pydantic.py").write_text("raise KeyboardInterrupt")
+    done = corefsum("resolve", "-", env=os.environ | {"PYTHONPATH": f"{tmp_path}:{REPOSITORY}"})
+    assert (done.returncode, done.stderr) == (130, "")
+
+
+def test_a_split_seed_of_zero_overrides_another():
+    train = ["train", "--variant", "base", "--profile", "demo", "--set", "split_seed=5"]
+    args = cli.parser().parse_args(train)
+    assert profile_settings("demo", cli._settings(args, {"split_seed": 0})).split_seed == 0
+
+
+def test_the_version_is_the_one_to_cite():
+    assert corefsum("--version").stdout == f"corefsum {__version__}\n"
+    assert re.search(rf'(?m)^version: "?{__version__}', (REPOSITORY / "CITATION.cff").read_text())
+
+
+def test_other_formats_of_clusters_and_comparisons(command, tmp_path):
+    (tmp_path / "chat.txt").write_text(CHAT)
+    resolve = "resolve", "chat.txt", "--resolver", "rules", "--format"
+    assert command(*resolve, "conll").startswith("#begin document")
+    assert len(json.loads(command(*resolve, "jsonlines"))["clusters"]) == 2
+    for name, text in {"right": "a b\nc d", "wrong": "x\ny"}.items():
+        (tmp_path / name).write_text(text)
+    compare = "compare", "wrong", "right", "--references", "right", "--format"
+    assert "100" in command(*compare, "csv") and "+100.00" in command(*compare, "latex")

@@ -1,8 +1,10 @@
 """Plain BART in 8-bit integers, on CTranslate2: the fast way to summarize on a CPU."""
 
 import shutil
+import zlib
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +14,16 @@ from tokenizers import Tokenizer
 
 from corefsum.backbone.pretrained import backbone_revision
 from corefsum.data.corpora import bundled
-from corefsum.errors import notice
+from corefsum.errors import CorefsumError, notice
 from corefsum.model.fusion import Fusion
 from corefsum.model.reader import Example, Reader
 from corefsum.model.recipe import Recipe
 from corefsum.model.variants import variant
-from corefsum.storage import cache_folder, digest
+from corefsum.storage import cache_folder, digest, read_json, write_json
 
 CONVERSION_VERSION = 1  # raise it when `convert` changes
 SAMPLES = 4  # bundled dialogues that show each layer its usual input
-TOKENIZER = "tokenizer.json"
+TOKENIZER, SEAL = "tokenizer.json", "seal.json"
 MOST_WORKERS = 4  # they share the weights, but each holds a batch in memory
 
 
@@ -39,57 +41,62 @@ def search_options(recipe: Recipe) -> dict[str, Any]:
         "beam_size": recipe.beams,
         "length_penalty": recipe.length_penalty,
         "no_repeat_ngram_size": recipe.no_repeat_ngram,
-        "min_decoding_length": max(recipe.min_tokens - 1, 0),
+        "min_decoding_length": max(min(recipe.min_tokens - 1, recipe.max_tokens - 2), 0),
         "max_decoding_length": recipe.max_tokens - 2,
         "max_input_length": 0,  # nothing is cut
     }
 
 
 class Int8Summarizer(Reader):
-    batch_size = 4
-
     def __init__(self, checkpoint: Path, recipe: Recipe) -> None:
         self.recipe, self.fusion = recipe, variant(recipe.variant)(None, recipe)
         self.folder = converted_folder(checkpoint)
-        with FileLock(self.folder.with_suffix(".lock")):
-            try:
-                self._open()
-            except Exception:  # missing or damaged; `tokenizers` raises nothing more exact
-                convert(checkpoint, recipe.variant, self.folder)
-                self._open()
-        self.frame = self.tokenizer.token_to_id("<s>"), self.tokenizer.token_to_id("</s>")
-
-    def _open(self) -> None:
+        if not (window := _window_if_whole(self.folder)):  # a read-only cache allows no lock
+            with FileLock(self.folder.with_suffix(".lock")):
+                if not (window := _window_if_whole(self.folder)):
+                    window = convert(checkpoint, recipe.variant, self.folder)
+        if max(recipe.source_tokens, recipe.max_tokens) > window:
+            raise CorefsumError(f"The backbone reads {window} tokens; lower the *_tokens settings")
         self.tokenizer = Tokenizer.from_file(str(self.folder / TOKENIZER))
-        self._start(workers=1)
+        self.frame = self.tokenizer.token_to_id("<s>"), self.tokenizer.token_to_id("</s>")
+        self.translator: Any = None
 
     def _start(self, workers: int) -> None:
         from ctranslate2 import Translator
 
         threads = torch.get_num_threads()
-        self.translator: Any = None  # frees the weights before they are read again
+        self.translator = None  # frees the weights before they are read again
         self.translator = Translator(
             str(self.folder), inter_threads=workers, intra_threads=threads // workers
         )
         torch.set_num_threads(threads)  # a translator sets its whole process's count
 
-    def generate_batches(self, batches: Sequence[Sequence[Example]]) -> Iterator[list[str]]:
+    def beams_of_batches(self, batches: Sequence[Sequence[Example]]) -> Iterator[list[list[str]]]:
         """Cores are faster with a batch each than sharing one. A lone batch gets them all."""
         threads = torch.get_num_threads()
         most = min(MOST_WORKERS, len(batches))
         workers = max(count for count in range(1, most + 1) if threads % count == 0)
-        if workers != self.translator.num_translators:
+        if not self.translator or workers != self.translator.num_translators:
             self._start(workers)
-        with ThreadPoolExecutor(workers) as pool:
-            yield from pool.map(self.generate, batches)
+        pool = ThreadPoolExecutor(workers)
+        try:
+            yield from pool.map(self._beams, batches)
+        finally:
+            pool.shutdown(cancel_futures=True)  # Ctrl-C need not wait for the batches not begun
+
+    def _beams(self, examples: Sequence[Example]) -> list[list[str]]:
+        sources = [list(map(self.tokenizer.id_to_token, example.ids)) for example in examples]
+        options = search_options(self.recipe) | {"num_hypotheses": self.recipe.beams}
+        found = self.translator.translate_batch(sources, [["<s>"]] * len(sources), **options)
+        return [list(map(self._text, own.hypotheses)) for own in found]
+
+    def _text(self, tokens: list[str]) -> str:
+        ids = list(map(self.tokenizer.token_to_id, tokens))
+        return " ".join(self.tokenizer.decode(ids).split())
 
     def generate(self, examples: Sequence[Example]) -> list[str]:
-        sources = [list(map(self.tokenizer.id_to_token, example.ids)) for example in examples]
-        found = self.translator.translate_batch(
-            sources, [["<s>"]] * len(sources), **search_options(self.recipe)
-        )
-        ids = [list(map(self.tokenizer.token_to_id, own.hypotheses[0])) for own in found]
-        return [" ".join(text.split()) for text in self.tokenizer.decode_batch(ids)]
+        [found] = self.beams_of_batches([examples])
+        return [beams[0] for beams in found]
 
 
 def converted_folder(checkpoint: Path) -> Path:
@@ -98,8 +105,27 @@ def converted_folder(checkpoint: Path) -> Path:
     return cache_folder() / "int8" / key
 
 
-def convert(checkpoint: Path, name: str, folder: Path, quantization: str = "int8") -> None:
-    """The folder appears whole or not at all."""
+def _checksums(folder: Path) -> dict[str, int]:
+    """CRC-32 finds damage in a fraction of the time that a cryptographic hash would take."""
+    found = {}
+    for path in sorted(set(folder.iterdir()) - {folder / SEAL}):
+        with path.open("rb") as file:
+            blocks = iter(partial(file.read, 2**20), b"")
+            found[path.name] = reduce(lambda crc, block: zlib.crc32(block, crc), blocks, 0)
+    return found
+
+
+def _window_if_whole(folder: Path) -> int | None:
+    """None if the converted model is missing, or any of its bytes has changed."""
+    try:
+        seal = read_json(folder / SEAL, ["window", "checksums"])
+        return seal["window"] if seal["checksums"].items() <= _checksums(folder).items() else None
+    except (OSError, CorefsumError):
+        return None
+
+
+def convert(checkpoint: Path, name: str, folder: Path, quantization: str = "int8") -> int:
+    """The folder appears whole or not at all. Returns how many tokens the model can read."""
     from ctranslate2.converters.transformers import BartLoader
 
     from corefsum.training.checkpoint import load_checkpoint
@@ -118,7 +144,10 @@ def convert(checkpoint: Path, name: str, folder: Path, quantization: str = "int8
         scratch.mkdir(parents=True)
         description.save(str(scratch))
         (scratch / TOKENIZER).write_text(model.tokenizer.backend_tokenizer.to_str(), "utf-8")
+        window = model.bart.config.max_position_embeddings
+        write_json(scratch / SEAL, {"window": window, "checksums": _checksums(scratch)})
         scratch.rename(folder)
+        return window
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
 

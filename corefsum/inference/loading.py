@@ -1,21 +1,33 @@
 """Any model, by the name that a user gives: ours, the shipped one, another folder, or a Hub id."""
 
+import json
 import re
+import sys
+import threading
 from collections.abc import Mapping
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from corefsum import __version__
 from corefsum.backbone.device import device_type
+from corefsum.backbone.pretrained import backbone_revision
 from corefsum.errors import CorefsumError, first_line, notice
 from corefsum.inference.int8 import Int8Summarizer, why_not_int8
-from corefsum.settings import READING, Overrides, read_overrides
-from corefsum.storage import users_path
+from corefsum.model.variants import code_digest
+from corefsum.settings import READING, Overrides, Settings, checked, read_overrides
+from corefsum.storage import digest, users_path
 from corefsum.training.card import CARD, FUSION, recipe_to_load
 
 SHIPPED_WEIGHTS = Path(__file__).with_name("summarizer_weights")
 DEMO = "runs/demo/checkpoints/attention-seed1"
 HUB_ID = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 ENGINES = ("auto", "torch", "int8")
+# The study bans any three tokens that repeat, which corrupts the second of two phone numbers or
+# dates. A longer ban still stops a loop. And no summary of a short chat reaches this length.
+ANY_CHAT = {"no_repeat_ngram": 16, "max_tokens": 512}
+LOADING = threading.RLock()  # `transformers` breaks for good if two threads load at once
+_notice_once = cache(notice)
 
 
 def locate(model: str | Path) -> str:
@@ -33,6 +45,44 @@ def locate(model: str | Path) -> str:
     )
 
 
+class Loaded(NamedTuple):
+    model: Any
+    is_shipped: bool
+    fingerprint: str  # of all that decides what it writes
+
+
+def load_once(
+    model: str | Path | None, variant: str | None, settings: Overrides, engine: str
+) -> Loaded:
+    """For summarizing users' chats. The last model stays in memory until its files change."""
+    name = locate(model or SHIPPED_WEIGHTS)
+    overrides = read_overrides(settings, READING)
+    if Path(name) == SHIPPED_WEIGHTS:
+        overrides = _for_any_chat(overrides)
+    changed = [(str(path.resolve()), path.stat().st_mtime_ns) for path in Path(name).glob("*")]
+    with LOADING:
+        return _load_once(
+            name, variant, json.dumps(overrides, default=str), engine, digest(changed)
+        )
+
+
+def _for_any_chat(overrides: dict[str, Any]) -> dict[str, Any]:
+    """The shipped model's decoding, where the user has not chosen another."""
+    longest = checked({"min_tokens": 0, **ANY_CHAT, **overrides}).max_tokens
+    return ANY_CHAT | {"min_tokens": min(Settings().min_tokens, longest)} | overrides
+
+
+@lru_cache(maxsize=1)
+def _load_once(name: str, variant: str | None, overrides: str, engine: str, _files: str) -> Loaded:
+    model = load_model(name, variant, json.loads(overrides), engine)
+    if is_shipped := Path(name) == SHIPPED_WEIGHTS:
+        _notice_once("Using the shipped summarizer (for non-commercial use)")
+    code = [__version__, type(model).__name__, code_digest(model.recipe.variant)]
+    return Loaded(
+        model, is_shipped, digest([backbone_revision(name), model.recipe.model_dump(), code])
+    )
+
+
 def load_model(
     model: str | Path | None, variant: str | None, settings: Overrides, engine: str = "torch"
 ) -> Any:
@@ -40,38 +90,28 @@ def load_model(
     overrides = read_overrides(settings, READING)
     if engine not in ENGINES:
         raise CorefsumError(f"Unknown engine {engine!r}; choose from {', '.join(ENGINES)}")
-    if model is None and variant is None:
-        return _load_default(overrides, engine)
-    name = locate(model or SHIPPED_WEIGHTS)
+    with LOADING:
+        return _load(locate(model or SHIPPED_WEIGHTS), variant, overrides, engine)
+
+
+def _load(name: str, variant: str | None, overrides: Mapping[str, Any], engine: str) -> Any:
     if Path(name) == SHIPPED_WEIGHTS:
         return _load_shipped(variant, overrides, engine)
     if Path(name, CARD).exists() or Path(name, FUSION).exists():
         return _load_ours(Path(name), variant, overrides, engine)
     if variant or engine == "int8":
         lacking = "variant" if variant else "int8 engine"
-        raise CorefsumError(f"{model} is not one of our checkpoints, so it has no {lacking}")
+        raise CorefsumError(f"{name} is not one of our checkpoints, so it has no {lacking}")
     from corefsum.inference.stock import load_stock
 
     return load_stock(name, overrides).to(device_type())
 
 
-def _load_default(overrides: Mapping[str, Any], engine: str) -> Any:
-    """The shipped summarizer. If its backbone can't be had, the demo's model stands in."""
-    try:
-        model = _load_shipped(None, overrides, engine)
-    except CorefsumError as error:
-        if not (users_path(DEMO) / CARD).exists():
-            raise
-        model = _load_ours(users_path(DEMO), None, overrides, engine)
-        notice(f"Using the demo's much weaker model, {DEMO}. {error}")
-    else:
-        notice("Using the shipped summarizer (for non-commercial use)")
-    return model
-
-
 def _load_shipped(variant: str | None, overrides: Mapping[str, Any], engine: str) -> Any:
     recipe = recipe_to_load(SHIPPED_WEIGHTS, variant, overrides)
-    if engine == "auto" and device_type() == "cpu" and not why_not_int8(recipe):
+    # On Windows, torch and CTranslate2 each load a copy of OpenMP, which may abort the process.
+    suits_int8 = device_type() == "cpu" and sys.platform != "win32"
+    if engine == "auto" and suits_int8 and not why_not_int8(recipe):
         try:
             return Int8Summarizer(SHIPPED_WEIGHTS, recipe)
         except OSError as error:

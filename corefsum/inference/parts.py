@@ -1,18 +1,12 @@
-"""Summaries of chats of any length, from any model."""
+"""A dialogue of any length, cut into parts that each fit a model's window."""
 
-from collections.abc import Iterator, Sequence
-from itertools import islice
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from corefsum.coref.clusters import Clusters
 from corefsum.data.dialogue import Dialogue, Turn
-from corefsum.errors import CorefsumError, notice, progress
-from corefsum.inference.batch_loop import each_batch
-from corefsum.model.batching import within_budget
+from corefsum.errors import CorefsumError
 from corefsum.model.reader import Example, Reader, clusters_for
-
-BATCH_TOKENS = 2048
-DIALOGUES_AT_ONCE = 64  # enough to sort into even batches, few enough to print results early
 
 
 class Part(NamedTuple):
@@ -21,71 +15,50 @@ class Part(NamedTuple):
     dialogue: Dialogue
     example: Example
     clusters: Clusters
+    places: list[int]  # of its turns, in the whole dialogue
 
 
-def summarize_in_parts(
-    dialogues: Sequence[Dialogue], model: Reader
-) -> Iterator[tuple[Dialogue, tuple[str, ...], Clusters]]:
-    """Each dialogue, a summary for each of its parts, and its clusters if it was read whole."""
-    if model.recipe.resolver == "released" and model.fusion.uses_links:
-        notice(
-            "This model learned from the authors' links; the default resolver stands in for them"
-        )
-    characters = sum(len(dialogue.text) for dialogue in dialogues)
-    with progress(None, "summarizing", total=characters, unit="char", unit_scale=True) as bar:
-        for start in range(0, len(dialogues), DIALOGUES_AT_ONCE):
-            group = dialogues[start : start + DIALOGUES_AT_ONCE]
-            parts_of = [list(fitting_parts(model, dialogue)) for dialogue in group]
-            written = iter(_generate(model, [part for parts in parts_of for part in parts], bar))
-            for dialogue, parts in zip(group, parts_of, strict=True):
-                first, *further = parts
-                if further:
-                    notice(
-                        f"Dialogue {dialogue.id} is too long to read at once: {len(parts)} parts"
-                    )
-                summaries = tuple(islice(written, len(parts)))
-                yield dialogue, summaries, [] if further else first.clusters
+class Piece(NamedTuple):
+    """A turn, or part of a long one."""
+
+    place: int  # of the turn, in the whole dialogue
+    turn: Turn
 
 
-def _generate(model: Reader, parts: list[Part], bar: Any) -> list[str]:
-    examples = [part.example for part in parts]
-    lengths = [len(example.ids) for example in examples]
-    batches = within_budget(range(len(parts)), lengths, BATCH_TOKENS, model.batch_size)
-    written: dict[int, str] = {}
-    for found in each_batch(model.generate_batches, examples, batches):
-        written |= found
-        bar.update(sum(len(parts[place].dialogue.text) for place in found))
-    return [written[place] for place in range(len(parts))]
-
-
-def fitting_parts(model: Reader, dialogue: Dialogue, budget: int | None = None) -> Iterator[Part]:
+def fitting_parts(model: Reader, dialogue: Dialogue) -> Iterator[Part]:
     """Consecutive parts that together hold all of the dialogue, none of them cut by the model."""
-    recipe = model.recipe
-    budget = budget or recipe.source_tokens - 2
-    parts = list(_pack(model, dialogue, budget))
-    resolved = clusters_for(recipe.variant, recipe.any_chat_resolver, parts).clusters
-    for part, clusters in zip(parts, resolved, strict=True):
+    pieces = [Piece(*one) for one in enumerate(dialogue.turns)]
+    return _fitting(model, dialogue.id, pieces, model.recipe.source_tokens - 2)
+
+
+def _fitting(model: Reader, name: str, pieces: list[Piece], budget: int) -> Iterator[Part]:
+    groups = list(packed(model, pieces, budget))
+    parts = [Dialogue(name, tuple(piece.turn for piece in group)) for group in groups]
+    resolved = clusters_for(model.recipe.variant, model.recipe.any_chat_resolver, parts).clusters
+    for group, part, clusters in zip(groups, parts, resolved, strict=True):
         example = model.example(part, clusters)
         if example.source_cut:  # the variant lengthened the text
-            yield from fitting_parts(model, part, budget * 2 // 3)
+            yield from _fitting(model, name, group, budget * 2 // 3)
         else:
-            yield Part(part, example, clusters)
+            yield Part(part, example, clusters, [piece.place for piece in group])
 
 
-def _pack(model: Reader, dialogue: Dialogue, budget: int) -> Iterator[Dialogue]:
-    turns: list[Turn] = []
+def packed(model: Reader, pieces: Iterable[Piece], budget: int) -> Iterator[list[Piece]]:
+    """Consecutive groups of at most `budget` tokens."""
+    group: list[Piece] = []
     used = 0
-    for whole in dialogue.turns:
-        for turn, size in split_turn(model, whole, budget):
-            if turns and used + size > budget:
-                yield Dialogue(dialogue.id, tuple(turns))
-                turns, used = [], 0
-            turns.append(turn)
-            used += size + 1  # and the separator
-    yield Dialogue(dialogue.id, tuple(turns))
+    for place, whole in pieces:
+        for turn, size in _split_turn(model, whole, budget):
+            if group and used + size > budget:
+                yield group
+                group, used = [], 0
+            group.append(Piece(place, turn))
+            used += size + 1  # and the line break
+    if group:
+        yield group
 
 
-def split_turn(model: Reader, turn: Turn, budget: int) -> Iterator[tuple[Turn, int]]:
+def _split_turn(model: Reader, turn: Turn, budget: int) -> Iterator[tuple[Turn, int]]:
     """Halve a huge turn, between sentences or words if it can, until each piece fits."""
     speaker, text = turn
     hopeless = len(text) > 20 * budget  # not tokenizing these keeps the work linear
@@ -101,4 +74,4 @@ def split_turn(model: Reader, turn: Turn, budget: int) -> Iterator[tuple[Turn, i
         elif (space := text.rfind(" ", quarter + 1, middle + 1)) > 0:
             middle = space
         for half in (text[:middle], text[middle:]):
-            yield from split_turn(model, Turn(speaker, half.strip()), budget)
+            yield from _split_turn(model, Turn(speaker, half.strip()), budget)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from corefsum.coref.resolvers import resolve_all
 from corefsum.data.dialogue import Dialogue, Turn
-from corefsum.inference.parts import split_turn
+from corefsum.inference.parts import Piece, packed
 from corefsum.inference.stand_ins import StandIns
 from corefsum.model.named import write_names
 from corefsum.model.reader import Example, Reader
@@ -23,13 +23,6 @@ FILLER = re.compile(
 HUM = re.compile(r"(?<![\w-])(?<!\d )[Mm]m+(?![\w-])(?: ?[,.])?")  # but not "5 mm"
 SPACED_MARK = re.compile(r" ([,.?!](?= |$)|['’](?:s|m|d|ll|ve|re)\b)")
 STUTTER = re.compile(r"\b(I|a|an|and|but|it|of|the|this|to|we|you)(?: \1\b(?!['’]))+", re.I)
-
-
-class Piece(NamedTuple):
-    """A turn without its fillers, or part of a long one."""
-
-    place: int  # of the turn, in the whole dialogue
-    turn: Turn
 
 
 class Passage(NamedTuple):
@@ -51,18 +44,13 @@ def without_fillers(text: str) -> str:
 
 def cut_into_passages(model: Reader, dialogue: Dialogue) -> Iterator[list[Piece]]:
     budget = min(PASSAGE_TOKENS, model.recipe.source_tokens // 3)  # names lengthen the text
-    pieces: list[Piece] = []
-    used = 0
-    for index, (speaker, text) in enumerate(dialogue.turns):
+    return packed(model, spoken_pieces(dialogue), budget)
+
+
+def spoken_pieces(dialogue: Dialogue) -> Iterator[Piece]:
+    for place, (speaker, text) in enumerate(dialogue.turns):
         if said := without_fillers(text):
-            for turn, size in split_turn(model, Turn(speaker, said), budget):
-                if pieces and used + size > budget:
-                    yield pieces
-                    pieces, used = [], 0
-                pieces.append(Piece(index, turn))
-                used += size + 1  # and the line break
-    if pieces:
-        yield pieces
+            yield Piece(place, Turn(speaker, said))
 
 
 def with_names(

@@ -14,20 +14,22 @@ from corefsum.coref.people import OTHER_CAPITALS
 from corefsum.data.dialogue import Dialogue, Turn
 
 # The first ones suit either sex, so that they contradict no "he" or "she" in the chat.
-NAMES = """Alex Sam Chris Jamie Robin Taylor Casey Morgan Charlie Riley Kelly Terry Leslie Dana Jesse
-Blake Quinn Avery Tracy Ashley Andy Cameron Logan Parker Shannon Anna Tom Emma Peter Laura David
-Sarah Paul Julia Simon Nina Adam Lucy Eric Helen Kevin Maria Oliver Alice Daniel Clara Henry Diana
-Martin Linda Oscar Monica Philip Nora Ryan Olivia Steven Rachel Tim Sophie Victor Tina Walter Zoe"""
+NAMES = """Alex Sam Chris Jamie Robin Taylor Casey Morgan Charlie Riley Kelly Terry Leslie Dana
+Jesse Blake Quinn Avery Tracy Ashley Andy Cameron Logan Parker Shannon Anna Tom Emma Peter Laura
+David Sarah Paul Julia Simon Nina Adam Lucy Eric Helen Kevin Maria Oliver Alice Daniel Clara Henry
+Diana Martin Linda Oscar Monica Philip Nora Ryan Olivia Steven Rachel Tim Sophie Victor Tina Walter
+Zoe"""
 # A phrase in the third person fits wherever the model put a name; "I" and "you" would not.
 PHRASES = {"me": "the writer", "i": "the writer", "you": "the reader", "unknown": "someone"}
-ROLE_WORDS = """admin advisor agent ai analyst assistant attorney bot boss buyer caller candidate captain
-cashier chair chairman chairwoman chatbot client clerk coach counsel customer design designer
-developer director doctor driver employee engineer expert facilitator finance gpt grad guest host
-hr human industrial instructor interface interviewee interviewer judge landlord lead leader manager marketing
-member minister mod moderator narrator nurse officer operator organizer owner participant patient
-person phd postdoc presenter president product professor project receptionist recruiter rep
-representative reporter sales secretary seller service speaker spk staff student supervisor support
-system teacher team tech technician tenant therapist tutor undergrad user visitor waiter witness"""
+ROLE_WORDS = """admin advisor agent ai analyst assistant attorney bot boss buyer caller candidate
+captain cashier chair chairman chairwoman chatbot client clerk coach counsel customer design
+designer developer director doctor driver employee engineer expert facilitator finance gpt grad
+guest host hr human industrial instructor interface interviewee interviewer judge landlord lead
+leader manager marketing member minister mod moderator narrator nurse officer operator organizer
+owner participant patient person phd postdoc presenter president product professor project
+receptionist recruiter rep representative reporter sales secretary seller service speaker spk staff
+student supervisor support system teacher team tech technician tenant therapist tutor undergrad user
+visitor waiter witness"""
 ROLES = frozenset(ROLE_WORDS.split())
 NO_NAME = ROLES | NOT_NAMES | {*OTHER_CAPITALS.split(), "everyone", "folks", "there", "again"}
 PARTICLES = {"al", "bin", "da", "de", "del", "den", "der", "di", "la", "le", "van", "von"}
@@ -67,8 +69,9 @@ class StandIns:
 
     def text(self, text: str) -> str:
         """A label such as `A`, `Me` or `user` is also a word, and means a person only after @."""
-        forms = {f"@{label.lstrip('@+')}": name for label, name in self.names.items()}
+        forms = {}
         for label, name in self.names.items():
+            forms[f"@{label.lstrip('@')}"] = name
             is_word = len(label) < 3 or label.lower() in PHRASES or label in NO_NAME
             forms |= {} if is_word else {label: name}
         return names_pattern(forms).sub(lambda form: forms[form[0]], text) if forms else text

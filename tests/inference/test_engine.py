@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from functools import partial
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -53,23 +54,39 @@ def test_batches_written_side_by_side_keep_their_order_and_torchs_threads(saved,
     torch.set_num_threads(2)
     model = loading.load_model(saved(), None, "", "int8")
     batches = [[model.example(chat, [])] for chat in CHATS]
-    together = list(model.generate_batches(batches))
+    together = [[beams[0]] for [beams] in model.beams_of_batches(batches)]
     assert (model.translator.num_translators, torch.get_num_threads()) == (2, 2)
-    assert together == [next(model.generate_batches([batch])) for batch in batches]
+    assert together == [model.generate(batch) for batch in batches]
     assert model.translator.num_translators == 1 and len({text for [text] in together}) > 2
 
 
-def test_a_conversion_is_made_once_and_again_if_it_was_cut_short(saved, capsys):
+@pytest.mark.parametrize("damage", [lambda b: b[:5000], lambda b: b[:-900] + bytes(99) + b[-801:]])
+def test_a_conversion_is_made_once_and_again_if_it_is_damaged(saved, capsys, damage):
+    def is_converted():
+        loading.load_model(folder, None, "", "int8")
+        return "Converting" in capsys.readouterr().err
+
     folder = saved()
     converted = engine.converted_folder(folder)
     converted.with_suffix(".partial").mkdir(parents=True)  # as a kill leaves it
-    first = texts(folder, engine="int8")
-    assert "Converting" in capsys.readouterr().err
-    assert texts(folder, engine="int8") == first and "Converting" not in capsys.readouterr().err
-    weights = converted / "model.bin"
-    weights.write_bytes(weights.read_bytes()[:5000])
-    assert texts(folder, engine="int8") == first and "Converting" in capsys.readouterr().err
+    assert is_converted() and not is_converted()
+    whole = (weights := converted / "model.bin").read_bytes()
+    weights.write_bytes(damage(whole))
+    assert is_converted() and weights.read_bytes() == whole
     assert not converted.with_suffix(".partial").exists()
+
+
+def test_a_converted_model_needs_no_lock(saved, monkeypatch):
+    loading.load_model(folder := saved(), None, "", "int8")
+    monkeypatch.setattr(engine, "FileLock", None)  # which a read-only cache would refuse
+    assert len(texts(folder, engine="int8")) == len(CHATS)
+
+
+def test_the_engine_takes_or_explains_the_limits_that_torch_does(saved):
+    folder = saved()
+    assert all(len(text.split()) < 8 for text in texts(folder, engine="int8", max_tokens=8))
+    with pytest.raises(CorefsumError, match="The backbone reads 1024 tokens"):
+        texts(folder, engine="int8", source_tokens=4000)
 
 
 def test_a_converted_model_runs_without_importing_transformers(saved, bart_base):
@@ -99,9 +116,12 @@ def test_only_the_shipped_model_is_quantized_unasked(saved, monkeypatch, tmp_pat
     def is_int8(model, settings=""):
         return isinstance(loading.load_model(model, None, settings, "auto"), engine.Int8Summarizer)
 
-    monkeypatch.setattr(loading, "SHIPPED", saved())
+    monkeypatch.setattr(loading, "SHIPPED_WEIGHTS", saved())
     assert is_int8(None) and is_int8("shipped")
     assert not is_int8(saved("base")) and not is_int8(None, "early_stopping=false")
+    with monkeypatch.context() as windows:
+        windows.setattr(loading, "sys", SimpleNamespace(platform="win32"))
+        assert not is_int8(None)
     (tmp_path / "a file").touch()
     monkeypatch.setenv("COREFSUM_CACHE", str(tmp_path / "a file" / "cache"))
     assert not is_int8(None) and "cache is unusable" in capsys.readouterr().err

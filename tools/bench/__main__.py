@@ -7,9 +7,15 @@ from corefsum.errors import CorefsumError, exit_on_mistakes
 from corefsum.storage import read_json, write_json
 from corefsum.study.identity import provenance
 from corefsum.study.study import Study
-from tools.bench import int8_cost, resolving, study_costs, summarizing
+from tools.bench import int8_cost, long_input, resolving, study_costs, summarizing
 
-PARTS = {"summarize": summarizing, "int8": int8_cost, "resolve": resolving, "study": study_costs}
+PARTS = {
+    "summarize": summarizing,
+    "int8": int8_cost,
+    "long": long_input,
+    "resolve": resolving,
+    "study": study_costs,
+}
 SHARED = ("ratios", "times", "shares", "parts")  # each part has its own keys in these
 
 

@@ -1,13 +1,12 @@
-"""What int8 costs the shipped summarizer in ROUGE, against `torch` at this machine's precision."""
+"""ROUGE of what a CPU's user gets by default, against `torch` with the study's decoding."""
 
 from statistics import fmean
 from typing import Any
 
+from corefsum import summarize
 from corefsum.evaluation.intervals import bootstrap
 from corefsum.evaluation.records import read_record
 from corefsum.evaluation.rouge import METRICS, count_words, score_one
-from corefsum.inference.loading import load_model
-from corefsum.inference.parts import summarize_in_parts
 from corefsum.study.evaluate_stage import evaluate
 from corefsum.study.splits import cut_to_size
 from corefsum.study.study import Study
@@ -19,8 +18,7 @@ def measure(study: Study) -> dict[str, Any]:
     exact = read_record(evaluate("shipped", "validation", None, SIZE))
     whole = study.whole_corpus["validation"]
     dialogues = cut_to_size(whole, "validation", study.settings.model_copy(update=SIZE))
-    model = load_model("shipped", None, "", "int8")
-    written = [" ".join(parts) for _, parts, _ in summarize_in_parts(dialogues, model)]
+    written = [summary.text for summary in summarize(dialogues, engine="int8")]
     scores = [score_one(text, d.references) for text, d in zip(written, dialogues, strict=True)]
     quality = {
         "dialogues": len(dialogues),

@@ -11,14 +11,15 @@ from unittest.mock import patch
 import torch
 from transformers import AutoConfig
 
+from corefsum import summarize
 from corefsum.backbone.precision import matmul_gflops
 from corefsum.backbone.pretrained import load_bart, read_tokenizer
 from corefsum.coref.cache import FILE_NAME
 from corefsum.coref.encoder import has_fast_int8
 from corefsum.data.dialogue import Dialogue
+from corefsum.inference import remembered
 from corefsum.inference.int8 import converted_folder, search_options
-from corefsum.inference.loading import SHIPPED_WEIGHTS, load_model
-from corefsum.inference.parts import summarize_in_parts
+from corefsum.inference.loading import ANY_CHAT, SHIPPED_WEIGHTS, load_model
 from corefsum.model.reader import clusters_for
 from corefsum.model.recipe import Recipe
 from corefsum.storage import cache_folder
@@ -40,7 +41,10 @@ print(tokenizer.decode(output[0], skip_special_tokens=True))
 
 
 def measure(study: Study) -> dict[str, Any]:
-    dialogues, model = study.corpus["validation"][:TIMED], load_model("shipped", None, "", "int8")
+    dialogues, model = (
+        study.corpus["validation"][:TIMED],
+        load_model("shipped", None, ANY_CHAT, "int8"),
+    )
     recipe = model.recipe
     clusters = clusters_for(recipe.variant, recipe.resolver, dialogues).clusters
     examples = model.examples(dialogues, clusters)
@@ -81,7 +85,7 @@ def measure(study: Study) -> dict[str, Any]:
 
 
 @contextmanager
-def _without_cached_clusters() -> Iterator[None]:
+def with_only_the_model_cached() -> Iterator[None]:
     """A cache that holds the converted model, and nothing else."""
     models = converted_folder(SHIPPED_WEIGHTS).parent
     with tempfile.TemporaryDirectory() as cache, patch.dict(os.environ, COREFSUM_CACHE=cache):
@@ -93,11 +97,11 @@ def _contender(who: str, dialogues: list[Dialogue], for_stock: Any, for_engine: 
     """The peers are handed the tokens that our model reads, and pay for no resolver."""
     if who != "ours":
         return stock(*for_stock) if who == "stock" else ctranslate2(*for_engine)
-    with _without_cached_clusters():
-        model = load_model("shipped", None, "", "auto")
-        list(summarize_in_parts(dialogues[:1], model))
-        (cache_folder() / FILE_NAME).unlink(missing_ok=True)
-        return timed(lambda: list(summarize_in_parts(dialogues, model)))
+    with with_only_the_model_cached():
+        summarize(dialogues[:2])
+        for name in (FILE_NAME, remembered.FILE_NAME):
+            (cache_folder() / name).unlink()
+        return timed(lambda: summarize(dialogues))
 
 
 def stock(ids: list[list[int]], merged: Path) -> float:
@@ -127,7 +131,7 @@ def ctranslate2(tokens: list[list[str]], recipe: Recipe, size: int, workers: int
 
 
 def _save_merged(folder: Path) -> None:
-    model = load_model("shipped", None, "")
+    model = load_model("shipped", None, ANY_CHAT)
     model.bart.save_pretrained(folder)
     model.tokenizer.save_pretrained(folder)
 
@@ -142,7 +146,7 @@ def _one_chat(chat: str, as_read: str, merged: Path) -> dict[str, Any]:
     }
 
     def run(who: str) -> Timing:
-        with _without_cached_clusters():
+        with with_only_the_model_cached():
             return launched([*programs[who], merged / f"{who}.txt"], ours=who == "ours")[1]
 
     return race("one chat", list(programs), run, 1, ONE_CHAT_REPEATS)

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from corefsum.backbone.pretrained import load_bart, load_tokenizer
 from corefsum.data.corpora import samsum
-from corefsum.inference.passages import Piece, with_names, without_fillers
+from corefsum.inference.choosing import NOTHING
+from corefsum.inference.passages import spoken_pieces, with_names
 from corefsum.model.fused_bart import Summarizer
 from corefsum.model.reader import Example, clusters_for
 from corefsum.storage import digest
@@ -17,7 +18,6 @@ from corefsum.training.state import STATE_FILE
 from corefsum.training.trainer import Trainer
 from tools.notes.written_examples import Written, written_examples
 
-NOTHING = "Nothing to note."
 SETTINGS = {"learning_rate": 4e-4, "batch_size": 4, "save_seconds": 120}
 PASSAGES_FOR_A_CHAT = 5  # SAMSum is mixed in, so that the model does not forget how to summarize
 FROZEN_SHARE = 2 / 3  # of the encoder, from below: no gradient goes there, which saves time
@@ -63,8 +63,7 @@ def training_order() -> list[Written]:
 
 
 def passage_example(model: Summarizer, written: Written) -> Example:
-    turns = (turn._replace(text=without_fillers(turn.text)) for turn in written.dialogue.turns)
-    [passage] = with_names(model, [[Piece(*one) for one in enumerate(turns) if one[1].text]])
+    [passage] = with_names(model, [list(spoken_pieces(written.dialogue))])
     target = " ".join(f"{note['kind'].title()}: {note['text']}" for note in written.notes)
     names = passage.stand_ins.names
     for label in sorted(names, key=len, reverse=True):  # "the Project Manager" is one person

@@ -1,4 +1,4 @@
-"""Read the model-written examples. Those of real meetings hold places in QMSum, and not its text."""
+"""Read the model-written examples. Those of real meetings hold places in QMSum, not its text."""
 
 import json
 from functools import cache
@@ -32,7 +32,7 @@ def _invented(row: dict[str, Any]) -> Written:
 def _real(row: dict[str, Any]) -> Written:
     """A passage runs from a character of one turn to a character of another."""
     (first, start), (last, end) = row["start"], row["end"]
-    turns = _meetings(row["file"])[row["meeting"]][first : last + 1]
+    turns = meetings(row["file"])[row["meeting"]][first : last + 1]
     turns[-1] = turns[-1]._replace(text=turns[-1].text[:end])
     turns[0] = turns[0]._replace(text=turns[0].text[start:])
     notes = [note | {"turns": [turn - first for turn in note["turns"]]} for note in row["notes"]]
@@ -40,6 +40,6 @@ def _real(row: dict[str, Any]) -> Written:
 
 
 @cache
-def _meetings(file: str) -> list[list[Turn]]:
+def meetings(file: str) -> list[list[Turn]]:
     rows = map(json.loads, fetch(f"qmsum/{file}.jsonl").read_bytes().splitlines())
     return [[Turn(t["speaker"], t["content"]) for t in row["meeting_transcripts"]] for row in rows]

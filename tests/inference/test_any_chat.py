@@ -1,0 +1,207 @@
+"""What is done around the shipped model. Here it is a tiny one that writes what a test tells it."""
+
+import json
+import threading
+
+import pytest
+from conftest import needs_samsum, tiny_study
+
+from corefsum import CorefsumError, Dialogue, Note, Turn, as_dialogue, summarize
+from corefsum.api import summaries_in_turn
+from corefsum.data.corpora import all_bundled, samsum
+from corefsum.inference import loading, writing
+from corefsum.inference.notes import with_changes_marked
+from corefsum.inference.passages import spoken_pieces, with_names, without_fillers
+from corefsum.inference.screening import is_english
+from corefsum.storage import cache_folder
+from corefsum.training.building import build_model
+from corefsum.training.checkpoint import save_checkpoint
+
+CHAT = "Ann: The exams are on 12.03.2024 and 14.03.2024.\nBob: I will tell the class."
+FILLER = [Turn("Bob", f"The weather has been lovely all week, number {n}.") for n in range(60)]
+MEETING = Dialogue(
+    "stand-up",
+    (
+        Turn("Ann", "Um, so we launch the <b>website</b> on 3 May."),
+        Turn("SPEAKER_01", "I will order the banners by Friday."),
+        *FILLER,
+        Turn("Ann", "The website launch moves to 17 May."),
+    ),
+    times=tuple(f"10:{n:02}" for n in range(63)),
+)
+
+
+@pytest.fixture
+def shipped(tiny, tmp_path, monkeypatch):
+    model = build_model(tiny_study(tiny).settings, "named", 1, [])
+    save_checkpoint(model, tmp_path / "shipped-weights")
+    monkeypatch.setattr(loading, "SHIPPED_WEIGHTS", tmp_path / "shipped-weights")
+    return model
+
+
+@pytest.fixture
+def script(shipped, monkeypatch):
+    """Set `write` to a function from the text that is read to the beams. `read` lists the texts."""
+
+    def texts(loaded, batches):
+        for batch in batches:
+            texts.read += (read := [shipped.tokenizer.decode(example.ids) for example in batch])
+            yield list(map(texts.write, read))
+
+    texts.read = []
+    monkeypatch.setattr(writing, "_texts", texts)
+    return texts
+
+
+def take_notes(read):
+    notes = {
+        "3 May": "Decision: The <b>website</b> will launch on 3 May.",
+        "banners": "Action: Alex will order the banners by Friday. Point: Banners cost 900.",
+        "17 May": "Point: The weather is lovely. Decision: The website launch moves to 17 May.",
+    }
+    return [" ".join(note for cue, note in notes.items() if cue in read) or "Nothing to note."]
+
+
+def test_a_beam_whose_numbers_and_names_are_in_the_chat_is_preferred(script):
+    right = "The exams are on 12.03.2024 and 14.03.2024."
+    script.write = lambda _: ["An exam is on 14.03,2024.", "Ann tells Carl.", right, "Bob knows."]
+    assert summarize(CHAT).text == right
+
+
+def test_a_summary_ends_on_a_whole_sentence_and_repeats_none(script):
+    script.write = lambda _: ["Bob tells. Bob tells. Ann says that the exams are on 12."]
+    assert summarize(CHAT, max_tokens=16).text == "Bob tells."
+    script.write = lambda _: ["Ann says that the"]
+    assert "no whole sentence fits" in summarize(CHAT, max_tokens=6).reason
+
+
+@pytest.mark.parametrize("engine", ["torch", "int8"])
+def test_either_engine_gives_every_beam(shipped, engine):
+    loaded = loading.load_once(None, None, "max_tokens=9", engine)
+    examples = [loaded.model.example(dialogue, []) for dialogue in all_bundled()[:3]]
+    [found] = writing._texts(loaded, [examples])
+    assert [beams[0] for beams in found] == loaded.model.generate(examples)
+    assert all(len(set(beams)) == 2 for beams in found)
+
+
+def test_the_model_never_sees_a_chat_with_nothing_in_it_or_in_another_language(script):
+    script.write = lambda _: ["Bob will tell the class."]
+    chats = [
+        "Bob: 👍\nAnn: ok",
+        "Bob: 👍\n" * 99,
+        "Can: Yarın geliyor musun?\nEla: Evet, saat beşte.",
+    ]
+    own_words, nothing, foreign, usual = summarize([*chats, CHAT])
+    assert own_words.text == "Bob: 👍 / Ann: ok" and "too few words" in nothing.reason
+    assert "English" in foreign.reason and not foreign.text and not nothing.text
+    assert usual.text and len(script.read) == 1
+
+
+@pytest.mark.parametrize(
+    ("said", "english"),
+    [
+        ("u comin 2nite? ya c u l8r", True),
+        ("Is Oluwaseun in Ljubljana? No, Zagreb.", True),
+        ("Kommst du morgen? Ja, um fünf.", False),
+        ("Kom je vanavond? Ja, ik ben er om acht uur.", False),
+        ("kal milte hain? haan bhai 5 baje aa jana", False),
+        ("Ты где? Дома", False),
+        ("明天见 好的", False),
+    ],
+)
+def test_languages(said, english):
+    assert is_english(Dialogue("1", (Turn("A", said),))) == english
+
+
+@needs_samsum
+def test_no_validation_dialogue_is_refused_for_its_language():
+    assert [d.id for d in samsum()["validation"] if not is_english(d)] == []
+
+
+def test_a_long_input_gets_notes_that_cite_their_turns(script):
+    script.write = take_notes
+    summary = summarize(MEETING)
+    assert [(note.kind, note.turns, note.changed_by) for note in summary.notes] == [
+        ("decision", [0], 3),
+        ("action", [1], None),
+        ("point", summary.notes[2].turns, None),
+        ("decision", [62], None),
+    ]
+    assert "Action: SPEAKER_01 will order the banners by Friday. (10:01, turn 1)" in repr(summary)
+    assert "900" not in summary.text and "Um" not in script.read[0]
+    assert "[SPEAKER_01]" in summary.explained().split("\n\n")[1]
+    assert [note.changed_by for note in summarize(MEETING, brief=True).notes] == [2, None, None]
+
+
+def test_pages_group_the_notes_and_keep_text_as_text(script, command, tmp_path):
+    script.write = take_notes
+    (tmp_path / "chat.txt").write_text(MEETING.text)
+    markdown, html = (command("summarize", "chat.txt", "--format", f) for f in ("markdown", "html"))
+    headings = [line[3:] for line in markdown.splitlines() if line.startswith("## ")]
+    assert headings == ["Decisions", r"Actions: SPEAKER\_01", "Other points"]
+    assert "<b>" not in markdown + html and html.count("<details>") == 4
+    assert "MAY HAVE CHANGED LATER: see turn 62" in markdown
+    found = json.loads(command("summarize", "chat.txt", "--json"))
+    assert list(found) == ["id", "summary", "notes"] and found["notes"][1]["turns"] == [1]
+
+
+def test_a_pronoun_finds_its_name_in_an_earlier_passage(shipped, bart_base):
+    shipped.recipe = shipped.recipe.model_copy(update={"resolver": "default"})
+    chat = as_dialogue("Ann: I met Marcus today.\nBob: Is he well?\nAnn: Yes, he is.")
+    first, second, third = spoken_pieces(chat)
+    passages = with_names(shipped, [[second], [third]], earlier=[first])
+    assert [p.named.text for p in passages] == [
+        "Bob: Is he Marcus well?",
+        "Ann: Yes, he Marcus is.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("later", "is_change"),
+    [
+        ("The spring fair moves to 9 June.", True),
+        ("The spring fair will be held on 9 June.", True),
+        ("The spring fair is cancelled.", True),
+        ("The spring fair will be held on 2 June.", False),
+        ("The roof repair moves to 9 June.", False),
+    ],
+)
+def test_a_later_decision_on_the_same_matter_marks_the_earlier(later, is_change):
+    notes = [Note("The spring fair is on 2 June.", "decision", [0]), Note(later, "decision", [9])]
+    assert with_changes_marked(notes, ["Ann"])[0].changed_by == (1 if is_change else None)
+
+
+def test_fillers_go_and_words_stay():
+    assert without_fillers("Um , it 's {vocalsound} the the 5 mm one .") == "it's the 5 mm one."
+    assert without_fillers("Mm-hmm .") == "" and without_fillers("Umar: 👍") == "Umar: 👍"
+
+
+def test_results_come_early_and_a_rerun_skips_them_without_storing_text(script):
+    script.write = lambda _: ["Somebody whispers a secret."]
+    chats = all_bundled()[:30]
+    assert next(summaries_in_turn(chats, None, None, "", "auto", False)).dialogue is chats[0]
+    assert 0 < len(script.read) <= writing.FIRST_WINDOW
+    assert [summary.dialogue for summary in summarize(chats)] == chats and len(script.read) == 30
+    assert b"whispers" not in (cache_folder() / "written-v1.sqlite").read_bytes()
+    summarize(chats[0], beams=3)
+    assert len(script.read) == 31
+
+
+def test_threads_share_one_model_that_is_loaded_once(shipped, monkeypatch):
+    loads, load, found = [], loading._load, []
+    monkeypatch.setattr(loading, "_load", lambda *given: loads.append(1) or load(*given))
+
+    def work(chat):
+        found.append(summarize(chat, engine="torch", max_tokens=9))
+
+    threads = [threading.Thread(target=work, args=[chat]) for chat in all_bundled()[:3]]
+    for step in (threading.Thread.start, threading.Thread.join):
+        list(map(step, threads))
+    assert (len(found), len(loads)) == (3, 1)
+
+
+def test_no_other_model_stands_in_for_the_shipped_one(shipped, tmp_path):
+    save_checkpoint(shipped, tmp_path / loading.DEMO)
+    (loading.SHIPPED_WEIGHTS / "model.safetensors").unlink()
+    with pytest.raises(CorefsumError, match="damaged"):
+        summarize(as_dialogue(CHAT))
