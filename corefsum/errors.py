@@ -1,16 +1,20 @@
-"""What the library tells its user. Everything here goes to standard error."""
+"""What the library tells its user beside its results: mistakes, notices and progress."""
 
 import os
 import re
 import sys
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, TextIO
 
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 class CorefsumError(Exception):
     """A problem that the user can mend. Its message is one line that names the cause."""
+
+    def _render_traceback_(self) -> list[str]:
+        """What IPython shows in place of a traceback."""
+        return [printable(f"{type(self).__name__}: {self}")]
 
 
 class NewerFormatError(CorefsumError):
@@ -22,8 +26,18 @@ def printable(text: str) -> str:
     return CONTROL.sub(lambda control: repr(control[0])[1:-1], text)
 
 
+def _stream() -> TextIO:
+    """Standard error, except for a person in Jupyter, which would paint it red."""
+    if not type(sys.stderr).__module__.startswith("ipykernel"):
+        return sys.stderr
+    from IPython import get_ipython
+
+    request = get_ipython().get_parent().get("content", {})
+    return sys.stdout if request.get("allow_stdin") else sys.stderr  # papermill allows no input
+
+
 def notice(message: str) -> None:
-    print(printable(message), file=sys.stderr, flush=True)
+    print(printable(message), file=_stream(), flush=True)
 
 
 def progress(items: Iterable[Any] | None, desc: str, **options: Any) -> Any:
@@ -31,6 +45,7 @@ def progress(items: Iterable[Any] | None, desc: str, **options: Any) -> Any:
     from tqdm import tqdm
 
     interval = 0.5 if sys.stderr.isatty() else 10  # logs and notebooks keep every redraw
+    options = {"file": _stream(), **options}
     return tqdm(items, desc=desc, delay=2, mininterval=interval, maxinterval=60, **options)
 
 
