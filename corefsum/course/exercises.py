@@ -1,7 +1,8 @@
 """Marking an exercise. Whatever the answer is, the reader gets a hint and never a traceback."""
 
-from collections.abc import Callable, Sequence
-from copy import deepcopy
+from collections.abc import Callable, Collection, Iterator, Mapping
+from itertools import islice
+from random import Random
 from reprlib import Repr
 from typing import Any, NamedTuple
 
@@ -11,6 +12,8 @@ from corefsum.errors import first_line
 
 NO_RESULT = "Not attempted yet: your function returns nothing."
 TOLERANCE = 0.0051  # so that two decimals are enough
+SIZES, CASES_OF_A_SIZE = range(5), 8
+MOST_ITEMS = 1000  # a reader's generator may never end
 
 
 class Value(NamedTuple):
@@ -23,7 +26,7 @@ class Value(NamedTuple):
         given, count = _numbers(answer), np.size(self.right)
         if given is None or given.size != count:
             return f"Give {'one number' if count == 1 else f'a list of {count} numbers'}."
-        return None if same(answer, self.right) else ""
+        return None if same(given, self.right) else ""
 
 
 class Property(NamedTuple):
@@ -41,25 +44,35 @@ class Property(NamedTuple):
 
 
 class Function(NamedTuple):
-    """The answer is a function. Each case is its arguments, and then what it must return."""
+    """The answer is a function, which must agree with `solution` on seeded random cases.
 
-    cases: Sequence[tuple[Any, ...]]
+    `case` draws the arguments for a size. The small come first, since a failing case is shown.
+    """
+
+    solution: Callable[..., Any]
+    case: Callable[[Random, int], tuple[Any, ...]]
     hint: str
 
     def fault(self, answer: Any) -> str | None:
         if not callable(answer):
             return "Give the function itself, with no brackets after its name."
-        for *arguments, right in self.cases:
-            given = f"Given {', '.join(map(_brief, arguments))}, your function"
-            try:
-                result = answer(*deepcopy(arguments))
-            except Exception as error:
-                return f"{given} raised {type(error).__name__}: {first_line(error)}."
-            if result is None:
-                return NO_RESULT
-            if not same(result, right):
-                return f"{given} returns {_brief(result)}, and should return {_brief(right)}."
-        return None
+        first_fault, returned_something = None, False
+        for size in SIZES:
+            for seed in range(size * CASES_OF_A_SIZE, (size + 1) * CASES_OF_A_SIZE):
+                arguments = self.case(Random(seed), size)
+                given = f"Given {', '.join(map(_brief, arguments))}, your function"
+                right = self.solution(*arguments)
+                try:
+                    result = plain(answer(*arguments))
+                except Exception as error:
+                    raised = f"{given} raised {type(error).__name__}: {first_line(error)}."
+                    return first_fault or raised
+                returned_something |= result is not None
+                if not first_fault and not same(result, right):
+                    first_fault = f"{given} returns {_brief(result)}, not {_brief(right)}."
+                if first_fault and returned_something:
+                    return first_fault
+        return None if returned_something else NO_RESULT
 
 
 Exercise = Value | Property | Function
@@ -75,10 +88,12 @@ def mark(answer: Any, exercise: Exercise) -> str:
 
 
 def plain(value: Any) -> Any:
-    """Tensors, arrays, tuples and sets become lists."""
+    """Tensors, arrays, tuples, sets and generators become lists."""
     if hasattr(value, "tolist"):
         return value.tolist()
-    return [plain(item) for item in value] if isinstance(value, list | tuple | set) else value
+    if isinstance(value, Collection | Iterator) and not isinstance(value, str | Mapping):
+        return [plain(item) for item in islice(value, MOST_ITEMS)]
+    return value
 
 
 def same(answer: Any, right: Any) -> bool:
@@ -91,15 +106,15 @@ def same(answer: Any, right: Any) -> bool:
 def _numbers(value: Any) -> np.ndarray | None:
     try:
         return np.array(plain(value), dtype=float).squeeze()
-    except (TypeError, ValueError, OverflowError):
+    except Exception:  # a generator runs the reader's own code
         return None
 
 
 def _brief(value: Any) -> str:
     brief = Repr()
-    brief.maxlist, brief.maxstring = 10, 80
+    brief.maxlist, brief.maxdict, brief.maxstring = 12, 12, 80
     numbers = _numbers(value)
-    is_fractional = numbers is not None and (numbers != numbers.round()).any()
+    is_fractional = numbers is not None and (numbers % 1 > 0).any()
     return brief.repr(
         np.array(plain(value), float).round(3).tolist() if is_fractional else plain(value)
     )
