@@ -1,16 +1,18 @@
 """The committed blind readings: two of a profile's models, and two of the shipped summarizer.
 
-The first call writes a sheet for raters. Once theirs are returned, another exports the labels.
+The first call writes a sheet for language models to fill. Once their copies are returned, another
+call exports the labels.
 """
 
 import argparse
 from pathlib import Path
 from typing import Any
 
+from corefsum.course.raters import study_of_runs
 from corefsum.data.corpora import all_bundled, samsum
 from corefsum.errors import CorefsumError, exit_on_mistakes
 from corefsum.evaluation.human import PAPERS, PLAIN, faceval_summaries, faceval_systems
-from corefsum.evaluation.rating_analysis import export_labels
+from corefsum.evaluation.rating_analysis import add_labels
 from corefsum.evaluation.rating_sheet import collect_sheets, write_sheet
 from corefsum.evaluation.ratings import RatingStudy
 from corefsum.evaluation.records import read_record, summaries_by_id
@@ -49,10 +51,8 @@ def peers(folder: Path, parent: Path) -> RatingStudy:
 
 def study(runs: Runs, results: Path, parent: Path) -> RatingStudy:
     """For Tables 5 and 6."""
-    rated = filter(runs.has, RATED)
-    systems = {name: summaries_by_id(runs.variants[name][0].predictions) for name in rated}
-    systems[SHIPPED] = summaries_in(results / TESTED)
-    return RatingStudy.create(parent, samsum()["test"], systems, faceval=faceval_summaries())
+    shipped = {SHIPPED: summaries_in(results / TESTED)}
+    return study_of_runs(runs, parent, RATED, shipped, faceval_summaries())
 
 
 def examples(runs: Runs, results: Path, parent: Path) -> RatingStudy:
@@ -85,9 +85,11 @@ def main(args: argparse.Namespace) -> None:
     rated, labels, source = prepare(
         args.reading, args.profile, home() / "results", home() / "ratings"
     )
-    sheet = write_sheet(rated, rated.folder / "sheet.csv")
+    sheet = write_sheet(rated, rated.folder / "sheet.csv", kind="model")
     if collect_sheets(rated):
-        print(export_labels(rated, labels, source))
+        add_labels(rated, labels, "model", source)
+        add_labels(rated, labels.with_stem(f"{labels.stem}-{rated.folder.name}"), "person", source)
+        print(f"The labels are in {labels.parent}")
     else:
         print(f"Give raters {sheet}, and put their copies in {rated.returned}")
 

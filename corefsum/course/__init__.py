@@ -8,8 +8,8 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         "dgl_layers": ["dgl_graph", "dgl_layer", "has_dgl"],
         "findings": ["beside_the_paper", "in_words", "largest_study", "outcome"],
         "forms": ["explorer", "repair_form"],
-        "matrices": ["show_links", "token_texts"],
-        "rating_forms": ["rating_page", "report_ratings"],
+        "matrices": ["mention_texts", "show_links", "token_texts"],
+        "raters": ["report_ratings", "write_rating_pages"],
         "teaching": [
             "beam_tree",
             "check",

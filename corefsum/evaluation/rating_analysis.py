@@ -1,5 +1,6 @@
 """A rating study's labels, which hold no text and so may be committed, and what they show."""
 
+import secrets
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from corefsum.evaluation.ratings import (
     Answer,
     RatingStudy,
 )
-from corefsum.storage import digest, read_json, write_json
+from corefsum.storage import digest, read_json, write_json, write_text
 
 MEASURES = ("score", *ERRORS)
 Labels = dict[str, Any]  # laid out in docs/rating.md
@@ -58,6 +59,34 @@ def export_labels(study: RatingStudy, path: Path, source: dict[str, Any] | None 
     """`source` says which runs were rated."""
     write_json(path, {"source": source or {}, **labels_of(study)})
     return path
+
+
+def add_labels(
+    study: RatingStudy, path: Path, kind: str, source: dict[str, Any] | None = None
+) -> None:
+    """Export one kind of rater, and keep those whom other copies of the study exported there.
+
+    Sheets are never committed, so a fresh clone has labels that it could not make again.
+    """
+    if not (token := study.folder / "origin.txt").exists():
+        write_text(token, secrets.token_hex(4))
+    labels, origin = labels_of(study), token.read_text()
+    stored = read_labels(path) if path.exists() else {"items": {}, "raters": []}
+    before = stored["raters"] if stored["items"] == labels["items"] else []
+    own = [rater | {"origin": origin} for rater in labels["raters"] if rater["kind"] == kind]
+    others = [r for r in before if r.get("origin") != origin and not _is_part_of(r, own)]
+    raters = [*others, *(rater for rater in own if not _is_part_of(rater, others))]
+    people = (rater for rater in raters if rater["kind"] == "person")
+    for number, person in enumerate(people, 1):
+        person["name"] = f"person {number}"
+    if raters != before:
+        write_json(path, {"source": source or {}, **labels, "raters": raters})
+
+
+def _is_part_of(rater: dict[str, Any], others: list[dict[str, Any]]) -> bool:
+    """One sheet that reached two copies of a study is still one rater's."""
+    alike = (other for other in others if other["kind"] == rater["kind"])
+    return any(rater["answers"].items() <= other["answers"].items() for other in alike)
 
 
 def read_labels(path: Path) -> Labels:

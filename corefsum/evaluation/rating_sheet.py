@@ -1,4 +1,4 @@
-"""The rating study as a CSV sheet, for raters who prefer a spreadsheet."""
+"""The CSV sheet that a rater hands back, from their page or from a spreadsheet."""
 
 from pathlib import Path
 
@@ -95,7 +95,7 @@ def _owner(study: RatingStudy, file: str, given: dict[str, Answer], name: str) -
 def _take_in(
     study: RatingStudy, owner: Rater, file: str, given: dict[str, Answer], kind: str
 ) -> None:
-    """An answer from the form stands, until its row in the sheet is changed."""
+    """An answer given outside the sheet stands, until its row in the sheet is changed."""
     others = [name for name in owner.sheets if name != file and (study.returned / name).exists()]
     for name in others:
         if any(given.get(code, answer) != answer for code, answer in owner.sheets[name].items()):
@@ -111,7 +111,7 @@ def _take_in(
     changed = {code for code, answer in given.items() if before.get(code, answer) != answer}
     owner.answers = {code: own for code, own in owner.answers.items() if code not in changed}
     if kept := sum(given.get(code, own) != own for code, own in owner.answers.items()):
-        notice(f"{file!r}: {kept} answer(s) differ from the form's, which stand")
+        notice(f"{file!r}: {kept} answer(s) differ from those in the answers file, which stand")
     owner.sheets.pop(file, None)  # the newest goes last
     owner.sheets[file], owner.kind = given, kind or owner.kind or "person"
 

@@ -29,7 +29,7 @@ class Rater:
 
     rater: str
     kind: str | None = None
-    answers: dict[str, Answer] = field(default_factory=dict)  # given in the form
+    answers: dict[str, Answer] = field(default_factory=dict)  # given outside any sheet
     sheets: dict[str, dict[str, Answer]] = field(default_factory=dict)  # as each was last read
 
 
@@ -92,7 +92,7 @@ class RatingStudy:
         return [_read_rater(path) for path in sorted(self.folder.glob("answers-*.json"))]
 
     def answers(self, rater: str) -> dict[str, Answer]:
-        """A sheet counts while it is in `returned`, and answers in the form correct it."""
+        """A sheet counts while it is in `returned`, and answers given outside it correct it."""
         stored = self.rater(rater)
         sheets = [sheet for file, sheet in stored.sheets.items() if (self.returned / file).exists()]
         return {
@@ -126,10 +126,6 @@ class RatingStudy:
         """The pages on which some summary has no score from this rater."""
         scored = {code for code, given in self.answers(rater).items() if given["score"] is not None}
         return [n for n, page in enumerate(self.pages) if not scored >= page["summaries"].keys()]
-
-    def under_way(self) -> bool:
-        """Whether someone has begun and not finished, so that results would bias them."""
-        return any(self.answers(r.rater) and self.unfinished(r.rater) for r in self.raters())
 
 
 def _read_rater(path: Path) -> Rater:

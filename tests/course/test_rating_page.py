@@ -1,72 +1,126 @@
-"""The rating page, as two raters use it in Chromium. Every answer is made up."""
+"""The rating page, opened from a file as raters do. Every answer is made up."""
 
-import nbformat
-from conftest import REPOSITORY
-from playwright.sync_api import expect
-from test_browser import lab_page, pytestmark, run_cell, wait_until  # noqa: F401
+import json
+import re
+import shutil
 
-from corefsum import Dialogue, Turn
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from test_browser import CHROMIUM
+
+from corefsum import CorefsumError, Dialogue, Turn
+from corefsum.course.rating_page import write_page
+from corefsum.evaluation.rating_sheet import collect_sheets
 from corefsum.evaluation.ratings import RatingStudy
 
-HOSTILE = "<script>alert(1)</script> <b>$x$</b> a|b"
+HOSTILE = "</script><img src=x onerror=alert(1)><!-- <b>{{study}}</b> 🙂"
+TEXTS = {"base": "One <i>summary</i>.", "gnn": "Another.", "attention": "Another."}
+ZOE = '<i>Zoë, "Z"'
 
 
-def test_two_raters_share_the_page(tmp_path):
-    dialogues = [Dialogue(str(n), (Turn("Ann", HOSTILE),), "Reference.") for n in range(3)]
-    texts = {"base": "One summary.", "gnn": "Another.", "attention": "Another."}
-    systems = {name: {d.id: text for d in dialogues} for name, text in texts.items()}
-    study = RatingStudy.create(tmp_path / "ratings", dialogues, systems)
+def in_chromium(test):
+    return pytest.mark.slow(pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")(test))
+
+
+@pytest.fixture
+def study(tmp_path):
+    dialogues = [Dialogue(f"id-{n}", (Turn("Ann", HOSTILE),), "Reference.") for n in range(3)]
+    systems = {name: {d.id: text for d in dialogues} for name, text in TEXTS.items()}
+    return RatingStudy.create(tmp_path / "ratings", dialogues, systems)
+
+
+@pytest.fixture
+def browser():
+    """One browser profile, with no network."""
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM).new_context(offline=True)
+
+
+def opened(browser, path):
+    page = browser.new_page()
+    page.goto(path.as_uri())
+    return page
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).click()
+
+
+def hand_in(page, study):
+    with page.expect_download() as download:
+        press(page, "Download my sheet")
+    download.value.save_as(study.returned / download.value.suggested_filename)
+
+
+def test_a_page_is_the_same_whoever_wrote_the_summaries(study):
+    source = write_page(study, "Ann").read_text("utf-8")
+    assert not re.search(rf"\b({'|'.join(TEXTS)}|id-0)\b", source)
+    (study.folder / "key.json").write_text(json.dumps({"systems": {}}))
+    assert write_page(RatingStudy(study.folder), "Ann").read_text("utf-8") == source
+
+
+def test_a_person_cannot_take_a_models_name(study):
+    study.save("Robot", {min(study.codes): {"score": 0, "errors": []}}, "model")
+    with pytest.raises(CorefsumError, match="a model's name"):
+        write_page(study, "robot")
+
+
+@in_chromium
+def test_two_raters_share_a_browser_reload_and_hand_in_their_sheets(study, browser, tmp_path):
     first, second = study.pages[0]["summaries"]
-    *_, parameters, cell = nbformat.read(REPOSITORY / "notebooks/rate.ipynb", 4).cells
-    code = f"{parameters.source}\nFOLDER = {str(study.folder)!r}\n{cell.source}"
-    with lab_page(tmp_path, code) as page:
-        form = run_cell(page)
+    mailed = [
+        shutil.move(write_page(study, name), tmp_path / f"{n}.html")
+        for n, name in enumerate([ZOE, "Max"])
+    ]
+    zoe, max_ = (opened(browser, path) for path in mailed)
+    expect(zoe.locator("#dialogue")).to_have_text(f"Ann: {HOSTILE}")
+    expect(zoe.locator("img, i")).to_have_count(0)
+    expect(zoe.get_by_label("2: good")).to_have_count(2)
+    zoe.get_by_label("2: good").first.check()
+    max_.get_by_label("0: acceptable").first.check()
+    zoe.get_by_label("wrong reference").last.check()
+    zoe.get_by_label("-2: unacceptable").last.check()
+    max_.get_by_label("missing information").last.check()  # with no score, so not handed in
+    press(zoe, "Next")
+    press(zoe, "Next")
+    expect(zoe.locator("#skipped")).to_contain_text("has a score: 2.")
 
-        def button(name):
-            return form.get_by_role("button", name=name, exact=True)
+    for page, place, progress in (
+        (zoe, 2, f"{ZOE} has finished 1"),
+        (max_, 1, "Max has finished 0"),
+    ):
+        page.reload()
+        expect(page.locator("#place")).to_have_text(f"Dialogue {place} of 3")
+        expect(page.locator("#progress")).to_contain_text(progress)
+        hand_in(page, study)
+    press(zoe, "Previous")
+    expect(zoe.get_by_label("wrong reference").last).to_be_checked()
+    assert sorted(collect_sheets(study).values()) == [1, 2]
+    assert study.answers("Max") == {first: {"score": 0, "errors": []}}
+    assert study.answers(ZOE) == {
+        first: {"score": 2, "errors": []},
+        second: {"score": -2, "errors": ["wrong reference"]},
+    }
 
-        def sign_in(name):
-            form.get_by_label("Your name").fill(name)
-            button("Start").click()
+    zoe.evaluate("localStorage.clear()")  # as on another device
+    again = opened(browser, write_page(study, ZOE))
+    expect(again.locator("#place")).to_have_text("Dialogue 2 of 3")
+    again.set_viewport_size({"width": 320, "height": 600})
+    assert again.evaluate("document.documentElement.scrollWidth") <= 320
 
-        sign_in("<i>Zoë")
-        expect(form).to_contain_text("Dialogue 1 of 3, rated by <i>Zoë")
-        expect(form).to_contain_text(f"Ann: {HOSTILE}")
-        expect(form).not_to_contain_text("gnn")
-        expect(button("2: good")).to_have_count(2)
-        button("2: good").first.click()
-        button("-2: unacceptable").last.click()
-        form.get_by_label("wrong reference").last.check()
-        hers = {
-            first: {"score": 2, "errors": []},
-            second: {"score": -2, "errors": ["wrong reference"]},
-        }
-        wait_until(lambda: study.answers("<i>Zoë") == hers)
-        button("Next").click()
-        expect(form).to_contain_text("Dialogue 2 of 3")
-        button("Next").dblclick()
-        expect(form).to_contain_text("Not counted until every summary has a score: 2.")
-        button("Previous").click()
-        expect(form).to_contain_text("Dialogue 2 of 3")
 
-        button("Change rater").click()
-        sign_in("<i>zoë")
-        expect(form).to_contain_text("has already given 2 answer(s). Is that you?")
-        button("No").click()
-        sign_in("Max")
-        expect(form).to_contain_text("Dialogue 1 of 3, rated by Max")
-        button("0: acceptable, but incomplete").first.click()
-        expect(form).to_contain_text("Saved: 0")
-        assert (study.answers("<i>Zoë"), list(study.answers("Max"))) == (hers, [first])
-        page.screenshot(path=tmp_path / "form.png")
-
-        page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
-        expect(button("Next")).to_be_hidden()
-        page.screenshot(path=tmp_path / "restarted.png")
-        expect(page.get_by_text("| Idle")).to_be_visible()
-        run_cell(page)
-        sign_in("<i>Zoë")
-        button("Yes, go on").click()
-        expect(form).to_contain_text("Dialogue 2 of 3")
-        button("Previous").click()
-        expect(form.get_by_label("wrong reference").last).to_be_checked()
+@in_chromium
+def test_a_browser_that_cannot_store_answers_says_so(study, browser):
+    refuse = (
+        "Storage.prototype.setItem = () => { throw new DOMException('', 'QuotaExceededError') };"
+    )
+    page = opened(browser, write_page(study, "Ann"))
+    expect(page.get_by_role("alert")).to_be_hidden()
+    page.evaluate(f"() => {{ {refuse} }}")
+    page.get_by_label("2: good").first.click()
+    expect(page.get_by_role("alert")).to_contain_text("That was not saved")
+    expect(page.get_by_label("2: good").first).not_to_be_checked()
+    page.add_init_script(refuse)
+    page.reload()
+    expect(page.get_by_role("alert")).to_contain_text("cannot keep answers here")
+    expect(page.locator("main")).to_be_hidden()

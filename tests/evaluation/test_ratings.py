@@ -10,11 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from corefsum import CorefsumError, Dialogue, Turn
-from corefsum.course.rating_form import rating_form
-from corefsum.course.rating_forms import rating_page
 from corefsum.evaluation import intervals as significance
 from corefsum.evaluation.human import faceval_summaries
 from corefsum.evaluation.rating_analysis import (
+    add_labels,
     analyse_labels,
     export_labels,
     labels_of,
@@ -134,9 +133,9 @@ def test_a_shared_summary_does_not_inflate_agreement(tmp_path):
 
 def test_a_verdict_needs_two_raters_who_each_finished_enough(study):
     study.save("one", honest_answers(study))
-    assert not analyse_labels(labels_of(study))["enough"] and not study.under_way()
+    assert not analyse_labels(labels_of(study))["enough"]
     study.save("two", honest_answers(study, MIN_DIALOGUES - 1))
-    assert not analyse_labels(labels_of(study))["enough"] and study.under_way()
+    assert not analyse_labels(labels_of(study))["enough"]
     study.save("two", honest_answers(study, MIN_DIALOGUES))
     assert analyse_labels(labels_of(study))["enough"]
 
@@ -281,35 +280,27 @@ def test_a_renamed_or_copied_answers_file_counts_once(study, move):
     assert analyse_labels(labels_of(study))["raters"] == 1
 
 
-def test_the_form_stays_on_its_last_page_and_says_when_it_cannot_save(study, monkeypatch):
-    study.save("Ann", honest_answers(study, 99))
-    body, buttons, *_ = rating_form(study, "Ann").children
-    buttons.children[1].click()
-    buttons.children[0].click()
-    assert "Dialogue 99 of 100" in body.children[0].value
+def test_another_copy_of_a_study_adds_its_raters_and_removes_only_its_own(study, tmp_path):
+    def exported(copy):
+        collect_sheets(copy)
+        add_labels(copy, path, "person")
+        return [(rater["name"], len(rater["answers"])) for rater in read_labels(path)["raters"]]
 
-    def full_disk(_rater):
-        raise OSError("No space left")
-
-    monkeypatch.setattr(study, "store", full_disk)
-    score, receipt = body.children[1].children[1].children
-    score.value = 0
-    assert "Not saved: No space left" in receipt.value
-
-
-def test_the_page_says_what_to_run_when_there_is_nothing_to_rate(tmp_path):
-    assert "make demo" in rating_page("demo").value
-    assert "not a rating study" in rating_page("demo", folder=str(tmp_path)).value
-
-
-@needs_data("samsum/corpus.7z")
-def test_the_page_builds_its_study_from_the_runs_and_names_no_model(tmp_path):
-    shutil.copytree(REPOSITORY / "results", tmp_path / "results")
-    shown = repr(rating_page("laptop"))
-    [sheet] = tmp_path.glob("ratings/*/sheet.csv")
-    assert f">{sheet.relative_to(tmp_path)}<" in shown and "attention" not in shown
-    items = labels_of(RatingStudy(sheet.parent))["items"].values()
-    assert len(items) < sum(len(item["systems"]) for item in items) == 400
+    path, clone = tmp_path / "labels.json", RatingStudy.create(tmp_path / "b", DIALOGUES, SYSTEMS)
+    add_labels(clone, path, "person")
+    assert not path.exists()
+    anns = returned(study, "Ann.csv", lambda rows: rows[:100])
+    study.save("A model", honest_answers(study), "model")
+    assert exported(study) == exported(clone) == [("person 1", 100)]
+    returned(clone, "Ann.csv", lambda rows: rows[:50])
+    assert exported(clone) == [("person 1", 100)], "an earlier part of her sheet is no new rater"
+    bobs = returned(clone, "Bob.csv", with_cell(4, "0"))
+    assert exported(clone) == [("person 1", 100), ("person 2", 200)]
+    returned(study, anns.name, lambda rows: with_cell(5, "x")(rows[:120]))
+    assert exported(study) == [("person 1", 200), ("person 2", 120)], "a correction is no new rater"
+    bobs.unlink()
+    (clone.returned / anns.name).unlink()
+    assert exported(clone) == [("person 1", 120)]
 
 
 @pytest.fixture
