@@ -48,11 +48,12 @@ def escape(text: str) -> str:
 
 
 def as_html(text: str, clusters: Clusters) -> str:
+    """A mention's colour reaches below its number, which a dark theme would otherwise swallow."""
     body = "".join(
         escape(piece)
         if cluster is None
         else f'<span style="background:{colour(cluster)};color:#000;border-radius:3px;'
-        f'padding:0 2px">{escape(piece)}<sub>{cluster + 1}</sub></span>'
+        f'padding:0 2px 3px">{escape(piece)}<sub>{cluster + 1}</sub></span>'
         for piece, cluster in pieces(text, clusters)
     )
     style = "white-space:pre-wrap;line-height:1.8;text-align:left"

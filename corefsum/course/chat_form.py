@@ -1,5 +1,6 @@
 """A box to type a chat in, with some controls, and a view that follows both."""
 
+import atexit
 import io
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stderr
@@ -33,6 +34,7 @@ class ChatForm(widgets.VBox):
         row = widgets.HBox([draw, *controls], layout={"flex_flow": "row wrap"})
         super().__init__([self.chat, row, self.shown])
         self.add_class("chat-form")
+        atexit.register(self.close)  # Jupyter tells a widget of a restart, but not of a shutdown
         for control in (self.chat, *controls):
             control.observe(self.update, "value")
         self.update()
@@ -59,5 +61,5 @@ def switch(name: str, on: bool = True) -> widgets.Checkbox:
 
 def menu(name: str, options: Sequence[Any], value: Any) -> widgets.Dropdown:
     return widgets.Dropdown(
-        options=options, value=value, description=name, layout={"width": "15em"}
+        options=options, value=value, description=name, layout={"width": "max-content"}
     )

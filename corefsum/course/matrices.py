@@ -9,10 +9,12 @@ from IPython.display import HTML
 from torch import Tensor
 
 from corefsum.backbone.tokens import Tokens
+from corefsum.coref.clusters import Clusters, longest_first
 from corefsum.coref.colours import colour, escape
 from corefsum.model.links import NO_LINK, attention_matrix, chain_edges
 
-CELL, NUMBERED_CELL, LABEL, ARCS = 16, 38, 84, 64  # pixels
+CELL, NUMBERED_CELL, LETTER, ARCS = 16, 38, 7, 64  # pixels
+LONGEST_LABEL = 24  # letters
 MOST_NUMBERED = 9  # a matrix of up to this many tokens has room for its numbers
 FAINTEST = 0.06
 
@@ -24,18 +26,26 @@ def token_texts(text: str, tokens: Tokens) -> list[str]:
     ]
 
 
+def mention_texts(text: str, tokens: Tokens, clusters: Clusters) -> list[str]:
+    """Like `token_texts`, but a mention's first token is labelled with the whole mention."""
+    whole = {tokens.at(start): text[start:end] for (start, end), _ in longest_first(clusters)}
+    return [whole.get(token, own) for token, own in enumerate(token_texts(text, tokens))]
+
+
 def matrix(
     weights: Tensor, words: Sequence[str], links: Sequence[int], title: str, arcs: bool = False
 ) -> str:
     """Row i shows what token i attends to. With `arcs`, the graph G is drawn to the left."""
     cell = NUMBERED_CELL if len(words) <= MOST_NUMBERED else CELL
-    left, size = LABEL + ARCS * arcs, len(words) * cell
-    parts = [*_cells(weights, cell), *_labels(words, links, cell)]
+    words = [_drawable(word) for word in words]
+    margin = LETTER * (max(map(len, words)) + 5)  # with room for a cluster's number
+    left, size = margin + ARCS * arcs, len(words) * cell
+    parts = [*_cells(weights, cell), *_labels(words, links, cell, margin)]
     svg = (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{left + size + 2}" '
-        f'height="{LABEL + size + 2}" font-family="sans-serif" font-size="12">'
-        f'<rect width="100%" height="100%" fill="#fff"/><g transform="translate({left} {LABEL})">'
-        f"{''.join([*parts, *(_arcs(links, cell) if arcs else ())])}"
+        f'height="{margin + size + 2}" font-family="sans-serif" font-size="12">'
+        f'<rect width="100%" height="100%" fill="#fff"/><g transform="translate({left} {margin})">'
+        f"{''.join([*parts, *(_arcs(links, cell, margin) if arcs else ())])}"
         f'<rect width="{size}" height="{size}" fill="none" stroke="#888"/></g></svg>'
     )
     return (
@@ -79,26 +89,30 @@ def _cells(weights: Tensor, cell: int) -> Iterator[str]:
             )
 
 
-def _labels(words: Sequence[str], links: Sequence[int], cell: int) -> Iterator[str]:
+def _drawable(word: str) -> str:
+    word = word.strip(" ").replace("\n", "↵")
+    word = "".join(filter(str.isprintable, word)) or "␣"  # XML bans the others
+    return word if len(word) <= LONGEST_LABEL else f"{word[: LONGEST_LABEL - 1]}…"
+
+
+def _labels(words: Sequence[str], links: Sequence[int], cell: int, margin: int) -> Iterator[str]:
     for index, (word, link) in enumerate(zip(words, links, strict=True)):
-        word = word.strip(" ").replace("\n", "↵")
-        word = "".join(c for c in word if c.isprintable())[:10] or "␣"  # XML bans the others
         fill, number = ("none", "") if link == NO_LINK else (colour(link), link + 1)
         label = (
-            f'<rect x="{2 - LABEL}" y="-7.5" width="{LABEL - 4}" height="15" fill="{fill}"/>'
-            f'<text x="{5 - LABEL}" y="4">{html.escape(word)}'
+            f'<rect x="{2 - margin}" y="-7.5" width="{margin - 4}" height="15" fill="{fill}"/>'
+            f'<text x="{5 - margin}" y="4">{html.escape(word)}'
             f'<tspan dx="1" dy="2" font-size="10">{number}</tspan></text>'
         )
         middle = (index + 0.5) * cell
         yield f'<g transform="translate(0 {middle})">{label}</g>'
-        yield f'<g transform="translate({middle} {-LABEL}) rotate(-90)">{label}</g>'
+        yield f'<g transform="translate({middle} {-margin}) rotate(-90)">{label}</g>'
 
 
-def _arcs(links: Sequence[int], cell: int) -> Iterator[str]:
+def _arcs(links: Sequence[int], cell: int, margin: int) -> Iterator[str]:
     sources, targets = chain_edges(torch.tensor([links]))
     for a, b in zip(sources.tolist(), targets.tolist(), strict=True):
         if a < b:
             reach, drop = min(ARCS - 4, 6 + 5 * (b - a)), (b - a) * cell
-            arc = f"M{-LABEL} {(a + 0.5) * cell}a{reach} {drop / 2} 0 0 0 0 {drop}"
+            arc = f"M{-margin} {(a + 0.5) * cell}a{reach} {drop / 2} 0 0 0 0 {drop}"
             for shade, width in (("#444", 3), (colour(links[a]), 2)):
                 yield f'<path d="{arc}" fill="none" stroke="{shade}" stroke-width="{width}"/>'

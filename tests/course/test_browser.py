@@ -71,12 +71,15 @@ def test_explorer_redraws_and_says_when_its_kernel_has_gone(tmp_path, tiny):
     code = f"""
 from corefsum.settings import Settings
 from corefsum.course.forms import explorer
+from corefsum.errors import notice
+notice('An ordinary notice')
 explorer(Settings(backbone={tiny!r}, resolver="rules"))"""
     with lab_page(tmp_path, code) as page:
         form = run_cell(page)
         picture, asleep = form.locator("img").last, form.get_by_text("needs a running kernel")
         expect(picture).to_be_visible()
         expect(asleep).to_be_hidden()
+        expect(form.locator("[data-mime-type$=stdout]")).to_have_text("An ordinary notice")
         for change in (
             lambda: retype(form, f"Zed: I {HOSTILE}\nYan: you"),
             lambda: form.get_by_label("Head", exact=True).select_option("2"),
@@ -90,8 +93,14 @@ explorer(Settings(backbone={tiny!r}, resolver="rules"))"""
         retype(form, "no speakers here")
         expect(form.locator("img")).to_have_count(0)
 
-        page.evaluate("jupyterapp.commands.execute('docmanager:save')")
         page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+        expect(asleep).to_be_visible()
+        expect(form.locator("textarea")).to_be_hidden()
+        expect(page.get_by_text("| Idle")).to_be_visible()
+        run_cell(page)
+        expect(picture).to_be_visible()
+        page.evaluate("jupyterapp.commands.execute('docmanager:save')")
+        page.evaluate("jupyterapp.commands.execute('kernelmenu:shutdown')")
         expect(asleep).to_be_visible()
         expect(form.locator("textarea")).to_be_hidden()
         page.reload()

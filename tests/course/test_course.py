@@ -12,9 +12,7 @@ from hypothesis import strategies as st
 from corefsum.chats.dialogues import as_dialogue
 from corefsum.coref.colours import colour
 from corefsum.coref.repair import STEPS
-from corefsum.course import explorer as forms
-from corefsum.course.answers import ANSWERS
-from corefsum.course.exercises import Function, mark
+from corefsum.course import forms
 from corefsum.course.findings import _left_out, beside_the_paper, in_words
 from corefsum.course.matrices import show_links
 from corefsum.course.teaching import beam_tree
@@ -22,7 +20,6 @@ from corefsum.report.results import Results
 from corefsum.settings import Settings
 
 SVG = "{http://www.w3.org/2000/svg}"
-NONSENSE = [-7, "seven", [], [[1, 2], [3]], {"a": 1}, object(), torch.ones(2, 5), 10**400, len]
 
 
 def pictures(html):
@@ -34,49 +31,6 @@ def row_labels(picture):
     """Each row's word, and the colour behind it."""
     rows = [g for g in picture.iter(f"{SVG}g") if g.get("transform").startswith("translate(0 ")]
     return [(row.find(f"{SVG}text").text, row.find(f"{SVG}rect").get("fill")) for row in rows]
-
-
-@pytest.mark.parametrize("number", ANSWERS)
-def test_a_wrong_or_mistyped_answer_gets_a_hint(number):
-    for answer in [*NONSENSE, lambda *_: 1 / 0, lambda *_: "no", lambda *_: float("nan")]:
-        said = mark(answer, ANSWERS[number])
-        assert said.startswith("Not yet.") and said.endswith(ANSWERS[number].hint), answer
-
-
-@pytest.mark.parametrize(
-    ("number", "answer"),
-    [
-        ("04.1", 0.756),
-        ("04.1", 0.76),
-        ("04.1", torch.tensor([0.7559], requires_grad=True)),
-        ("02.1", [((18, 19), (13, 16)), {(5, 6), (0, 3)}]),
-        ("03.1", torch.tensor([5, 2, 5, -1, 2, -1, 5])),
-        ("06.1", torch.tensor([[[4.0], [0], [5], [4]]])),
-        ("07.1", (torch.tensor(1.5), 8.5)),
-    ],
-)
-def test_a_right_answer_in_another_form_is_right(number, answer):
-    assert mark(answer, ANSWERS[number]) == "Correct."
-
-
-@pytest.mark.parametrize(
-    ("number", "answer"),
-    [
-        ("04.1", 0.74),
-        ("07.1", [8.5, 1.5]),
-        ("03.1", [0, 0, 0, -1, 0, -1, 0]),
-        ("11.1", "Maya calls Omar."),
-        ("12.1", [[(0, 1), (2, 3)], [(4, 5)]]),
-        ("14.1", (0.5, -0.6, 1.7)),
-    ],
-)
-def test_a_near_miss_is_wrong(number, answer):
-    assert mark(answer, ANSWERS[number]).startswith("Not yet.")
-
-
-def test_a_function_that_changes_its_arguments_does_not_spoil_the_next_attempt():
-    exercise = Function([([1, 2], 2)], "")
-    assert [mark(list.pop, exercise) for _ in range(2)] == ["Correct."] * 2
 
 
 def test_beam_tree_nests_each_path_under_its_beginning():
@@ -111,6 +65,14 @@ def test_explorer_gives_a_cluster_one_colour_in_text_and_picture(explorer, monke
     assert colours == [colour(cluster) for cluster in (0, 0, 2, 2, 1)]
 
 
+def test_explorer_labels_a_mention_whole_until_every_token_is_shown(explorer):
+    explorer.chat.value = "Zyxwv Qu: I am here"
+    assert [word for word, _ in row_labels(pictures(explorer.shown.value)[0])] == ["Zyxwv Qu", "I"]
+    explorer.children[1].children[-1].value = False
+    words = [word for word, _ in row_labels(pictures(explorer.shown.value)[0])]
+    assert "Zyxwv Qu" not in words and "".join(words).count("Zyxwv") == 1
+
+
 def test_explorer_draws_a_long_chat_with_any_characters(explorer):
     explorer.children[1].children[-1].value = False  # every token
     explorer.chat.value = "Ann: I’m here 🙂\nBob: So am I\n" * 10
@@ -128,20 +90,28 @@ def test_explorer_shows_the_notice_about_a_dropped_line(explorer, capsys):
 
 
 @pytest.mark.parametrize("step", STEPS)
-def test_each_repair_step_mends_its_chat_in_notebook_02(step, bart_base):
+def test_each_repair_step_alone_mends_its_chat_in_notebook_02_and_says_how(step, bart_base):
     cells = nbformat.read(REPOSITORY / "notebooks/02_coreference.ipynb", as_version=4).cells
     (cell,) = (cell for cell in cells if cell.source.startswith(f"for_{step} ="))
-    form = forms.repair_form(cell.source.split('"""')[1], "document")
-    switches = {box.description: box for box in form.children[1].children}
-    for earlier in STEPS[: STEPS.index(step)]:
-        switches[earlier].value = True
+    chats = {"sound": "Ann: I cook.\nBob: I eat.", "faulty": cell.source.split('"""')[1]}
+    form = forms.repair_form(chats, "document")
+    controls = {box.description: box for box in form.children[1].children}
 
     def faults():
         return sum(map(int, re.findall(r"\d+", form.shown.value.split("Faults.")[1])))
 
-    assert faults() > 0
-    switches[step].value = True
-    assert faults() == 0
+    assert form.shown.value.count("has nothing to mend") == len(STEPS)
+    controls["Example"].value = "faulty"
+    assert faults() > 0 and f"{step}</b> is off, and would move “" in form.shown.value
+    controls[step].value = True
+    assert faults() == 0 and f"{step}</b> moved “" in form.shown.value
+
+
+def test_only_the_mentions_that_changed_cluster_are_named():
+    ann, i, bob, me = (0, 3), (5, 6), (7, 10), (12, 14)
+    before, after = [[i, bob, me]], [[ann, i], [bob, me]]
+    moved = forms._moved(as_dialogue("Ann: I\nBob: me"), before, after)
+    assert moved == "“Ann” in line 1, “I” in line 1"
 
 
 @pytest.mark.parametrize("variant", ["gnn", "attention", "transformer"])

@@ -4,6 +4,7 @@ import shutil
 import nbformat
 import pytest
 from conftest import REPOSITORY, as_text, tiny_settings
+from nbformat.v4 import new_code_cell
 
 from corefsum import CorefsumError
 from corefsum.report.reported import MODELS
@@ -21,6 +22,18 @@ def tagged(book, tag):
 
 def printed(cell):
     return "".join(output.text for output in cell.outputs)  # a busy kernel sends a line in pieces
+
+
+def shown(cell):
+    streams = "".join(output.text for output in cell.outputs if output.get("name") == "stdout")
+    return streams, [output.data for output in cell.outputs if "execution_count" in output]
+
+
+def teaching_cells(book):
+    """Those that neither train nor draw the stored results, which is where the time goes."""
+    code = (cell for cell in book.cells if cell.cell_type == "code")
+    untagged = (cell for cell in code if not cell.metadata.get("tags"))
+    return [c for c in untagged if not re.search(r"\(results|\b(run|Results)\(", c.source)]
 
 
 def executed(book, folder, **parameters):
@@ -45,15 +58,21 @@ def test_notebook_leads_to_the_next_and_has_no_dead_link(path):
 
 
 @each_notebook
-def test_notebook_runs_alone_and_accepts_its_solutions(path, tiny, tmp_path):
+def test_notebook_runs_alone_accepts_its_solutions_and_any_cell_runs_again(path, tiny, tmp_path):
     book = nbformat.read(path, as_version=4)
     checks, solutions = tagged(book, "check"), tagged(book, "solution")
     assert len(checks) >= 2
     assert any("def " in cell.source for cell in solutions)
+    # Backwards, so that each cell meets whatever all the later ones have left behind.
+    repeats = [
+        new_code_cell(cell.source, metadata={"repeats": cell.id})
+        for cell in teaching_cells(book)[::-1]
+    ]
     for check, solution in zip(checks, solutions, strict=True):
         assert re.fullmatch(rf'check\(\w+, "{path.name[:2]}\.\d"\)', check.source)
         code = re.search(r"```python\n(.*)```", solution.source, re.DOTALL)[1]
-        book.cells.append(nbformat.v4.new_code_cell(code + check.source))
+        book.cells.append(new_code_cell(code + check.source, metadata={"tags": ["solved"]}))
+    book.cells += repeats
 
     parameters = {"SETTINGS": as_text(tiny_settings(tiny, train_size=8))}
     if path.name.startswith("11"):
@@ -63,10 +82,13 @@ def test_notebook_runs_alone_and_accepts_its_solutions(path, tiny, tmp_path):
         parameters["TRAIN_CONTROLS"] = True
     book = executed(book, tmp_path, **parameters)
     assert all(printed(c).startswith("Not attempted") for c in tagged(book, "check"))
-    assert all(printed(cell) == "Correct.\n" for cell in book.cells[-len(checks) :])
+    assert all(printed(cell) == "Correct.\n" for cell in tagged(book, "solved"))
+    first_time = {cell.id: cell for cell in book.cells}
+    for cell in book.cells[-len(repeats) :]:
+        assert shown(cell) == shown(first_time[cell.metadata.repeats]), cell.source
     # A saved widget reopens as an error, unless it is a form, whose note then takes its place.
-    shown = [str(cell.get("outputs")) for cell in book.cells]
-    assert all("chat-form-asleep" in outputs for outputs in shown if "widget-view" in outputs)
+    saved = [str(cell.get("outputs")) for cell in book.cells]
+    assert all("chat-form-asleep" in outputs for outputs in saved if "widget-view" in outputs)
 
 
 def test_notebook_13_only_reads_the_paths_that_the_reader_gives(tiny, tmp_path, monkeypatch):
@@ -82,9 +104,9 @@ def test_notebook_13_only_reads_the_paths_that_the_reader_gives(tiny, tmp_path, 
         cell.source = re.sub(r"sample_\w+", repr(name), cell.source, count=1)
     (tmp_path / "notebooks").mkdir()
     monkeypatch.chdir(tmp_path / "notebooks")  # where JupyterLab starts a kernel
-    shown = str(executed(book, tmp_path, SETTINGS=as_text(tiny_settings(tiny, train_size=8))))
-    assert "Zed: My own chat" in shown
-    assert "{'train': 3, 'validation': 1, 'test': 1}" in shown.replace("\\", "")
+    saved = str(executed(book, tmp_path, SETTINGS=as_text(tiny_settings(tiny, train_size=8))))
+    assert "Zed: My own chat" in saved
+    assert "{'train': 3, 'validation': 1, 'test': 1}" in saved.replace("\\", "")
     assert all((tmp_path / name).read_text() == text for name, text in own.values())
 
 
@@ -97,6 +119,17 @@ def test_committed_outputs_are_there_small_and_clean(path):
     text = re.sub(r'("image/png": "|base64,)[^"]*"', "", path.read_text())
     assert not re.search(r"/(home|root|tmp|work|Users)/|it/s|Warning", text)
     assert path.stat().st_size < 500_000
+
+
+def test_under_papermill_a_notice_goes_to_the_log_and_a_mistake_is_one_line(tmp_path, capsys):
+    code = "from corefsum.errors import *\nnotice('Left out')\nraise CorefsumError('No file')"
+    book = nbformat.v4.new_notebook(cells=[new_code_cell(code)])
+    book.metadata = nbformat.read(NOTEBOOKS[0], as_version=4).metadata
+    with pytest.raises(CorefsumError, match="No file"):
+        executed(book, tmp_path)
+    assert "Left out" in capsys.readouterr().err
+    said, error = nbformat.read(tmp_path / "executed/copy.ipynb", as_version=4).cells[-1].outputs
+    assert (said.name, error.traceback) == ("stderr", ["CorefsumError: No file"])
 
 
 def test_unknown_parameter_stops_everything_before_any_work(tmp_path):
