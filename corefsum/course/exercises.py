@@ -69,7 +69,9 @@ class Function(NamedTuple):
                     return first_fault or raised
                 returned_something |= result is not None
                 if not first_fault and not same(result, right):
-                    first_fault = f"{given} returns {_brief(result)}, not {_brief(right)}."
+                    first_fault = (
+                        f"{given} returns {_brief(result)}.\nIt should return {_brief(right)}."
+                    )
                 if first_fault and returned_something:
                     return first_fault
         return None if returned_something else NO_RESULT

@@ -209,7 +209,7 @@ def test_a_right_answer_in_another_form_is_right(number, answer):
 def test_only_a_function_that_never_returns_anything_is_not_attempted():
     assert mark(lambda *_: None, ANSWERS["13.2"]).startswith("Not attempted")
     said = mark(lambda *case: mentions_of(*case) or None, ANSWERS["13.2"])
-    assert said.startswith("Not yet.") and "returns None, not []" in said
+    assert said.startswith("Not yet.") and "returns None.\nIt should return []" in said
     only_later = mark(lambda links: star_edges(links) if 1 in links else None, ANSWERS["03.2"])
     assert only_later.startswith("Not yet.")
 
