@@ -45,6 +45,12 @@ def variant(name: str) -> type[Fusion]:
         raise CorefsumError(f"Could not load the variant {name}: {first_line(error)}") from None
     if not (isinstance(found, type) and issubclass(found, Fusion)):
         raise CorefsumError(f"{name} is not a subclass of corefsum.model.fusion.Fusion")
+    try:
+        inspect.signature(found).bind("config", "recipe")
+    except TypeError:
+        raise CorefsumError(
+            f"{name} needs the constructor __init__(self, config, recipe)"
+        ) from None
     return found
 
 

@@ -25,7 +25,7 @@ from corefsum.inference import loading
 from corefsum.inference.evaluator import Evaluator
 from corefsum.study.running import run
 from corefsum.training.building import build_model
-from corefsum.training.checkpoint import save_checkpoint
+from corefsum.training.checkpoint import load_checkpoint, save_checkpoint
 
 CHAT = "Ann Lee: I called you.\nBob: I know."
 
@@ -130,6 +130,21 @@ def test_the_documented_variant_trains_and_is_imported_only_by_name(
     del sys.modules["mine"]
 
 
+def test_the_documented_parameters_are_trained_and_saved(tiny, tmp_path, monkeypatch):
+    page = (REPOSITORY / "docs/extending.md").read_text()
+    code = "".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
+    (tmp_path / "gated.py").write_text(f"{code}class Bare(Fusion):\n    def __init__(self): ...\n")
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    study = tiny_study(tiny)
+    before = build_model(study.settings, "gated:Gate", 1, []).fusion.gate.weight
+    losses = run(study, "gated:Gate").run["validation_loss"]
+    after = load_checkpoint(study.checkpoint_folder("gated:Gate", 1), "gated:Gate").fusion.gate
+    assert 10 * study.settings.learning_rate < (after.weight - before).abs().max() < 0.01
+    assert losses["own"] != losses["removed"]
+    with pytest.raises(CorefsumError, match=r"__init__\(self, config, recipe\)"):
+        run(study, "gated:Bare")
+
+
 @pytest.mark.parametrize(
     ("name", "message"), [("nosuch:Thing", "No module named"), ("json:dumps", "not a subclass")]
 )
@@ -146,7 +161,7 @@ def test_files_are_found_in_the_working_folder_and_then_at_home(corpus, tmp_path
     assert len(tiny_study("any", data_file=corpus.name).corpus["train"]) == 3
 
 
-def test_the_demos_model_stands_in_when_the_backbone_cannot_be_had(
+def test_no_other_model_stands_in_when_the_shipped_ones_backbone_has_changed(
     command, tiny, tmp_path, monkeypatch
 ):
     backbone = shutil.copytree(tiny, tmp_path / "backbone")
@@ -156,19 +171,17 @@ def test_the_demos_model_stands_in_when_the_backbone_cannot_be_had(
     (chat := tmp_path / "chat.txt").write_text(CHAT)
     expected = summarize(chat, tmp_path / "adapters", engine="torch")
     assert command("summarize", chat, "--engine", "torch") == f"{expected}\n"
-    assert "Using the shipped summarizer" in command.notices
+    save_checkpoint(build_model(tiny_study(tiny).settings, "base", 1, []), tmp_path / loading.DEMO)
     (backbone / "model.safetensors").unlink()
     with pytest.raises(SystemExit, match="has changed since"):
         command("summarize", chat)
-    save_checkpoint(build_model(tiny_study(tiny).settings, "base", 1, []), tmp_path / loading.DEMO)
-    assert command("summarize", chat).strip() and "Using the demo's" in command.notices
 
 
-def test_offline_and_with_nothing_downloaded_the_size_and_the_cause_are_named(tmp_path):
+def test_offline_and_with_nothing_downloaded_the_model_and_the_cause_are_named(tmp_path):
     (chat := tmp_path / "chat.txt").write_text(CHAT)
     offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "hub")}
     done = corefsum("summarize", chat, env=offline)
-    assert "facebook/bart-large-cnn (1.6 GB), once" in done.stderr
+    assert "facebook/bart-large-cnn: it is not downloaded yet" in done.stderr
     assert done.returncode and "Could not load" in done.stderr and "Traceback" not in done.stderr
 
 
