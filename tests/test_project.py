@@ -12,6 +12,7 @@ import pytest
 from conftest import REPOSITORY
 from packaging.specifiers import SpecifierSet
 
+from corefsum import __version__
 from tools.reference import PAGE, reference
 
 
@@ -51,6 +52,15 @@ def test_an_old_python_is_refused_before_anything_is_built(tmp_path):
     done = subprocess.run(command, cwd=tmp_path, env={"PYTHONPATH": "."}, capture_output=True)
     assert done.returncode and b"older than Python 3.11" in done.stderr
     assert not (tmp_path / ".venv").exists()
+
+
+def test_the_method_can_be_read_in_one_sitting():
+    paths = [REPOSITORY / "corefsum/coref/repair.py", *REPOSITORY.glob("corefsum/model/*.py")]
+    assert sum(len(path.read_text().splitlines()) for path in paths) < 1000
+
+
+def test_the_citation_names_this_version():
+    assert f"\nversion: {__version__}\n" in (REPOSITORY / "CITATION.cff").read_text()
 
 
 def test_no_two_files_share_a_name():

@@ -9,6 +9,7 @@ from typing import Any
 
 from corefsum.evaluation.records import read_record
 from corefsum.storage import digest, home, read_json, write_text
+from corefsum.study.keeping import why_unfit
 from corefsum.study.running import is_record_of, run, train_only
 from corefsum.study.study import ANALYSIS_VERSION, Study
 from tools.measurements import Decoding, Renaming, Run
@@ -93,8 +94,11 @@ class Analysis(Entry):
         self.path = self.study.results / f"{self.name}.json"
 
     def is_stored(self) -> bool:
-        wanted = [ANALYSIS_VERSION, self.inputs]
-        return self.path.exists() and read_json(self.path).get("inputs") == wanted
+        def changed(path: Path) -> list[str]:
+            is_same = read_json(path).get("inputs") == [ANALYSIS_VERSION, self.inputs]
+            return [] if is_same else ["its inputs"]
+
+        return not why_unfit(self.path, changed)
 
     def make(self) -> Iterator[Path]:
         self.study.analysis(self.topic, self.measure, self.inputs)

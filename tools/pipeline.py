@@ -102,11 +102,18 @@ def pass_on_style(args: argparse.Namespace) -> None:
     """The kernels inherit these. They are checked now, and not after hours of training."""
     if args.width and not (re.fullmatch(r"\d*\.?\d+", args.width) and float(args.width)):
         raise CorefsumError(f"Give WIDTH in inches, as in WIDTH=3.03, and not {args.width!r}")
-    style = Path(args.style).expanduser().resolve()
-    if args.style and not style.is_file():
-        raise CorefsumError(f"STYLE names a matplotlib style file, and there is none at {style}")
-    given = {"WIDTH": args.width, "FONT": args.font, "STYLE": args.style and str(style)}
+    given = {"WIDTH": args.width, "FONT": args.font, "STYLE": args.style and _style(args.style)}
     os.environ.update({f"COREFSUM_FIGURE_{name}": value for name, value in given.items() if value})
+
+
+def _style(name: str) -> str:
+    from matplotlib.style import available
+
+    if (path := Path(name).expanduser().resolve()).is_file():
+        return str(path)
+    if name not in available:
+        raise CorefsumError(f"STYLE is none of matplotlib's own, and there is no file {path}")
+    return name
 
 
 def seeds_of(args: argparse.Namespace) -> list[int]:
@@ -121,10 +128,10 @@ def words(text: str) -> list[str]:
 
 
 def train_and_report(args: argparse.Namespace, overrides: str) -> None:
-    from tools import choosing, queueing  # they import torch, which other targets do without
+    from tools import queueing, selection  # they import torch, which other targets do without
 
     seeds = seeds_of(args)
-    study, entries = choosing.chosen(args, overrides, seeds, words(args.variants))
+    study, entries = selection.chosen(args, overrides, seeds, words(args.variants))
     if args.only:
         entries = queueing.matching(entries, words(args.only))
     if args.dry == "1":

@@ -9,14 +9,19 @@ from pathlib import Path
 
 import numpy as np
 
-from corefsum import Dialogue, Turn, summarize
+from corefsum import Dialogue, Turn
 from corefsum.coref.exchange import names_pattern
 from corefsum.errors import exit_on_mistakes
 from corefsum.evaluation.intervals import bootstrap
+from corefsum.inference.batch_loop import each_batch
+from corefsum.inference.loading import load_model
+from corefsum.model.batching import within_budget
+from corefsum.model.reader import clusters_for
 from corefsum.storage import digest, home, read_json, write_json
 from corefsum.study.study import Study
 
 SIZE, STORED = 128, "results/validation/large-trials/renaming.json"
+BATCH_TOKENS = 2048
 # Either sex has these, so no "he" or "she" in a chat is contradicted.
 NAMES = "Alex Sam Robin Jamie Taylor Jordan Casey Morgan Charlie Riley Quinn Avery Drew Jesse Blake"
 GENDERED = re.compile(r"\b(he|she|him|her|his|hers|himself|herself)\b", re.IGNORECASE)
@@ -38,13 +43,27 @@ def wording(summary: str) -> str:
     return GENDERED.sub("·", summary)
 
 
+def summaries(dialogues: list[Dialogue], model: str, engine: str) -> list[str]:
+    """As the model wrote in its study, without the care that `summarize` takes over names."""
+    loaded = load_model(model, None, "", engine)
+    recipe = loaded.recipe
+    clusters = clusters_for(recipe.variant, recipe.resolver, dialogues).clusters
+    examples = loaded.examples(dialogues, clusters)
+    lengths = [len(example.ids) for example in examples]
+    batches = within_budget(range(len(examples)), lengths, BATCH_TOKENS, loaded.batch_size)
+    written: dict[int, str] = {}
+    for found in each_batch(loaded.generate_batches, examples, batches):
+        written |= found
+    return [written[place] for place in range(len(examples))]
+
+
 def changed(dialogues: list[Dialogue], model: str, engine: str) -> list[bool]:
     names = [new_names(dialogue) for dialogue in dialogues]
     others = [
         Dialogue(d.id, tuple(Turn(*(renamed(part, own) for part in turn)) for turn in d.turns))
         for d, own in zip(dialogues, names, strict=True)
     ]
-    written = [summary.text for summary in summarize([*dialogues, *others], model, engine=engine)]
+    written = summaries([*dialogues, *others], model, engine)
     return [
         wording(renamed(before, own)) != wording(after)
         for own, before, after in zip(names, written, written[len(names) :], strict=False)

@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from functools import partial
 
 import pytest
@@ -17,8 +18,9 @@ from corefsum.evaluation.records import read_record
 from corefsum.model.variants import VARIANTS
 from corefsum.settings import PROFILES
 from corefsum.storage import digest
+from corefsum.training.processes import stop_requests
 from corefsum.training.trainer import Trainer
-from tools import choosing, estimate, pipeline, queueing
+from tools import estimate, pipeline, queueing, selection
 from tools.entries import Tool, Training
 from tools.everything import everything
 from tools.measurements import Run
@@ -41,12 +43,12 @@ def small_profiles(tiny, monkeypatch):
 
 
 def test_a_cpu_takes_the_quick_list_and_a_gpu_the_whole_one(listed, monkeypatch):
-    monkeypatch.setattr(choosing, "device_type", lambda: "cpu")
+    monkeypatch.setattr(selection, "device_type", lambda: "cpu")
     quick, whole = listed(), listed("ALL=1")
     assert {name.split("/")[0] for name in quick} == {"analysis", "laptop"}
     assert set(quick) < set(whole) and len(set(whole)) == len(whole)
     assert listed("SEEDS=1 2", "VARIANTS=gnn") == ["laptop/gnn-seed1", "laptop/gnn-seed2"]
-    monkeypatch.setattr(choosing, "device_type", lambda: "cuda")
+    monkeypatch.setattr(selection, "device_type", lambda: "cuda")
     assert [name for name in listed() if not name.startswith("paper/")] == whole
     assert listed("SET=batch_tokens=512") == listed() and "paper/attention-seed1" in listed()
     assert "paper/attention-unrepaired-seed1" not in listed()
@@ -71,7 +73,7 @@ def test_only_takes_entries_in_the_order_given(listed):
         (["ALL=1", "PROFILE=full"], "as it stands"),
         (["VARIANTS=base atention"], "Unknown variant 'atention'"),
         (["WIDTH=3in"], "WIDTH in inches"),
-        (["STYLE=none.mplstyle"], "there is none at"),
+        (["STYLE=none.mplstyle"], "there is no file"),
     ],
 )
 def test_a_mistake_is_named_before_any_work(make, trainings, variables, message):
@@ -164,6 +166,19 @@ def test_a_killed_entry_ends_only_its_own_process(tiny, tmp_path, capfd):
     assert printed == f"{tmp_path}\n" and "If memory ran out" in notices
 
 
+def stop_the_list_in_mid_step(saved):
+    with stop_requests() as requests:
+        os.kill(os.getppid(), signal.SIGTERM)
+        time.sleep(2)
+        saved.write_text(signal.Signals(*requests).name)
+
+
+def test_a_list_that_is_told_to_stop_lets_its_entry_save(tmp_path):
+    with pytest.raises(KeyboardInterrupt):
+        queueing.in_own_process(partial(stop_the_list_in_mid_step, tmp_path / "saved"))
+    assert (tmp_path / "saved").read_text() == "SIGTERM"
+
+
 def test_the_estimate_follows_the_timed_steps(tiny, monkeypatch):
     study, clock = tiny_study(tiny, epochs=100), [0.0]
 
@@ -185,6 +200,8 @@ def test_a_style_reaches_the_kernel(make, tmp_path, monkeypatch):
     make("figures", "WIDTH=3.03", "FONT=serif", "STYLE=my.mplstyle")
     given = [seen[f"COREFSUM_FIGURE_{name}"] for name in ("WIDTH", "FONT", "STYLE")]
     assert given == ["3.03", "serif", str(tmp_path / "my.mplstyle")]
+    make("figures", "STYLE=grayscale")
+    assert seen["COREFSUM_FIGURE_STYLE"] == "grayscale"
 
 
 @pytest.mark.slow

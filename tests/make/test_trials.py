@@ -1,7 +1,6 @@
 """The shipped summarizer's trials, its blind readings, and the renaming measure."""
 
 import shutil
-from types import SimpleNamespace
 
 import pytest
 from conftest import REPOSITORY, needs_data
@@ -68,9 +67,9 @@ def test_a_trial_on_other_dialogues_is_left_out_with_a_notice(tmp_path, capsys):
     ],
 )
 def test_only_a_change_beyond_names_and_pronouns_is_a_rewording(monkeypatch, write, is_reworded):
-    def summarize(dialogues, model, engine):
-        return [SimpleNamespace(text=write(*dialogue.speakers)) for dialogue in dialogues]
+    def summaries(dialogues, model, engine):
+        return [write(*dialogue.speakers) for dialogue in dialogues]
 
-    monkeypatch.setattr(renaming, "summarize", summarize)
+    monkeypatch.setattr(renaming, "summaries", summaries)
     chat = as_dialogue("Ann: I won, Bob!\nBob: Well done.")
     assert renaming.changed([chat], "any", "int8") == [is_reworded]
