@@ -1,16 +1,18 @@
 """Find the chats in a file: one text, a dialogue in each row, or a message in each row."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
+import regex
+
 from corefsum.chats.lines import Message
-from corefsum.chats.message_rows import Fields, read_export, read_turns
-from corefsum.chats.opening import File, encodable
+from corefsum.chats.message_rows import TIME_FIELDS, Fields, read_export, read_turns, slack_people
+from corefsum.chats.opening import SLACK_USERS, File, check_count, encodable
 from corefsum.chats.rows import ID_COLUMNS, id_of, listed, no_value, references_of, rows_by_id
-from corefsum.chats.speakers import split_at_colon
+from corefsum.chats.speakers import COLON, FIELD
 from corefsum.chats.tables import (
     PARQUET_OPENING,
     Row,
@@ -34,7 +36,8 @@ GROUP_COLUMNS = tuple(
 MESSAGE_LISTS = ("messages", "conversations", "utterances", "segments")
 WORD_LISTS = ("words", "word_segments")  # transcribers repeat their segments word by word
 SAMPLE_ROWS = 200
-JSON_CELL = re.compile(r"""\s*\[\s*\{\s*["']""")
+JSON_CELL = regex.compile(r"""\s*\[\s*\{\s*["']""")
+LABEL = regex.compile(rf"(?m)^.*?([^\d\s:][^:\n]{{0,40}}){COLON}")
 ADVICE = "; give --dialogue-column, or --speaker-field and --text-field"
 
 
@@ -54,18 +57,50 @@ class Columns(NamedTuple):
     fields: Fields
 
 
-def chats_in_file(file: File, columns: Columns) -> list[Chat]:
+def chats_in_files(files: list[File], columns: Columns) -> list[Chat]:
+    """Several files are Slack's export, in which each folder of days is a channel."""
+    if len(files) > 1 and files[-1].name.endswith(SLACK_USERS):
+        *files, users = files
+        fields = columns.fields._replace(people=slack_people(_objects(users)))
+        columns = columns._replace(fields=fields)
+    if len(files) == 1:
+        return _chats_in_file(files[0], columns)
+    chats, count = [], 0
+    for channel, days in groupby(files, lambda file: PurePath(file.name).parent):
+        rows: list[Row] = []
+        for day in days:
+            rows += _objects(day)
+            check_count(count + len(rows), day.name)
+        count += len(rows)
+        chats.append(
+            Chat(
+                channel.name or "1", str(channel), read_export(rows, columns.fields) if rows else []
+            )
+        )
+    return chats
+
+
+def _objects(file: File) -> list[Row]:
+    lists = (value for _, value in json_values(file.text(), file.name) if isinstance(value, list))
+    return [row for items in lists for row in _as_rows(items, f"{file.name}, item")]
+
+
+def _chats_in_file(file: File, columns: Columns) -> list[Chat]:
     fields = columns.fields
     if file.content.startswith(PARQUET_OPENING):
         rows = parquet_rows(file)
     else:
         wanted = [*filter(None, [columns.dialogue, fields.text])]
-        wanted = wanted if columns.dialogue else [*wanted, *DIALOGUE_COLUMNS, *fields.text_names]
+        wanted = (
+            wanted
+            if columns.dialogue
+            else [*wanted, *DIALOGUE_COLUMNS, *fields.text_names, "mapping"]
+        )
         text = file.text()
         table = table_rows(text, file.name, wanted, lambda v: _holds_messages(v, fields), ADVICE)
         if table is None:
-            return [Chat("1", file.name, parse_messages(text, file.name))]
-        rows = table
+            return [Chat("1", file.name, parse_messages(text, file.name, fields.layout))]
+        rows = list(map(_shown_branch, table))
     for column in filter(None, (columns.id, columns.summary)):
         if all(row.get([column]) is None for row in rows):
             raise CorefsumError(f"{rows[0].place}: no column named {column!r}")
@@ -74,10 +109,27 @@ def chats_in_file(file: File, columns: Columns) -> list[Chat]:
             Chat(name, file.name, read_export(group, fields), _references(group, columns))
             for name, group in _grouped(rows, columns).items()
         ]
-    return [
-        Chat(name, row.place, _messages_in_row(row, columns), _references([row], columns))
-        for name, row in rows_by_id(rows, columns.id).items()
-    ]
+    chats, count = [], 0
+    for name, row in rows_by_id(rows, columns.id).items():
+        messages = _messages_in_row(row, columns)
+        check_count(count := count + len(messages), file.name)
+        chats.append(Chat(name, row.place, messages, _references([row], columns)))
+    return chats
+
+
+def _shown_branch(row: Row) -> Row:
+    """ChatGPT saves a tree, with a branch for each answer that was asked for again."""
+    tree, key, messages = row.cells.get("mapping"), row.cells.get("current_node"), []
+    if not isinstance(tree, dict) or not key:
+        return row
+    while isinstance(node := tree.pop(str(key), None), dict):
+        match message := node.get("message") or {}:
+            case {"recipient": tool} if tool not in ("all", None):
+                pass
+            case {"author": {"role": "user" | "assistant"}}:
+                messages.append(message)
+        key = node.get("parent")
+    return Row(row.place, {"id": row.get(["id", "conversation_id"]), "messages": messages[::-1]})
 
 
 def messages_in_cell(cell: Any, fields: Fields, place: str) -> list[Message]:
@@ -87,7 +139,8 @@ def messages_in_cell(cell: Any, fields: Fields, place: str) -> list[Message]:
     messages = []
     for kind, items in groupby(_flattened(cell, fields), type):
         if issubclass(kind, str):
-            messages += parse_messages(encodable("\n".join(items), place), place, is_cell=True)
+            text = encodable("\n".join(items), place)
+            messages += parse_messages(text, place, fields.layout, is_cell=True)
         elif issubclass(kind, dict):
             messages += read_turns([as_row(place, turn) for turn in items], fields)
         else:
@@ -124,8 +177,9 @@ def _messages_in_row(row: Row, columns: Columns) -> list[Message]:
             return read_export(rows, fields)
         if column is None and row.get(MESSAGE_LISTS) == []:
             return []
-        if column is None or (any(fields) and not named):
-            absent = (field for field in fields if field and row.get([field]) is None)
+        given = [field for field in (fields.speaker, fields.text) if field]
+        if column is None or (given and not named):
+            absent = (field for field in given if row.get([field]) is None)
             raise no_value(row, named or next(absent, DIALOGUE_COLUMNS[0]), ADVICE)
     try:
         return messages_in_cell(cell, fields, row.place)
@@ -170,9 +224,10 @@ def _holds_dialogue(row: Row, fields: Fields) -> bool:
     if not isinstance(cell, str) or (is_vague and "speaker" in row.cells):
         return isinstance(cell, list) and not is_vague
     may_be_a_message = "speaker" in row.cells or (is_vague and "summary" not in row.cells)
-    lines = cell[:2000].splitlines()
-    labelled = sum(": " in line or bool(split_at_colon(line)) for line in lines)
-    return labelled >= (2 if may_be_a_message else 1)
+    labels = [label for label in LABEL.findall(cell[:2000]) if not FIELD.fullmatch(label)]
+    if may_be_a_message and row.column(TIME_FIELDS):  # a status report repeats none of its labels
+        return len(set(labels)) < len(labels)
+    return len(labels) >= (2 if may_be_a_message else 1)
 
 
 def _grouped(rows: list[Row], columns: Columns) -> dict[str, list[Row]]:

@@ -1,9 +1,9 @@
-"""Choose messages by their day. A date is read only when a choice needs it."""
+"""Dates and times. A date is worked out only when messages are chosen by their day."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date
+from datetime import UTC, date, datetime
 
 from corefsum.errors import CorefsumError
 
@@ -17,6 +17,14 @@ DATE = (
     rf"|{_MONTH} \d\d?,? \d{{4}})"
 )
 YEARLESS_DATE = rf"(?:\d\d?/\d\d?|\d\d?\.\d\d?\.(?!\d)|\d\d? {_MONTH}|{_MONTH} \d\d?)"
+GAP, _WEEKDAY = r"[^\S\n]", r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)(?:[a-z]{0,3}day)?|\w요일)"
+DAY = rf"(?:{_WEEKDAY},? )?{DATE}[.日일]?(?:,? {_WEEKDAY}| ?\(\w{{1,3}}\))?"
+NEAR_DAY = rf"(?:Today|Yesterday|{_WEEKDAY}|{_MONTH} \d\d?(?:st|nd|rd|th)?)"
+CLOCK = (
+    r"(?:(?:오[전후]|午[前後]|[上下]午) ?)?\d\d?:\d\d?(?::\d\d?)?(?:[.,]\d{1,6})?(?!\d)"
+    rf"(?:{GAP}?[APap]\.? ?[Mm]\b\.?)?"
+)
+DAY_IN_STAMP = re.compile(rf"(?<![:\d])(?:{DATE}|{YEARLESS_DATE})")
 
 
 @dataclass(frozen=True)
@@ -43,7 +51,7 @@ class Days:
 
     def calendar(self, stamps: Iterable[str], place: str) -> dict[str, date]:
         """The day of each written date, by the one order that fits them all."""
-        dates = {stamp: without_time(stamp) for stamp in dict.fromkeys(stamps) if stamp}
+        dates = {stamp: day for stamp in dict.fromkeys(stamps) if (day := day_in(stamp))}
         written = list(dict.fromkeys(dates.values()))
         if not written:
             raise CorefsumError(f"{place}: holds no dates, which --since, --until and --by need")
@@ -70,8 +78,18 @@ class Days:
         return {stamp: day_of[text] for stamp, text in dates.items()}
 
 
-def without_time(stamp: str) -> str:
-    return match[0] if stamp and (match := re.search(DATE, stamp)) else stamp
+def day_in(stamp: str) -> str:
+    return match[0] if (match := DAY_IN_STAMP.search(stamp)) else ""
+
+
+def readable(time: str) -> str:
+    """Seconds since 1970 become a time in UTC, and an offset into a recording 00:01:05."""
+    if re.fullmatch(r"\d{10}(\d{3}){0,3}(\.\d+)?", time):  # seconds, down to nanoseconds
+        return f"{datetime.fromtimestamp(int(time[:10]), UTC):%Y-%m-%d %H:%M:%S} UTC"
+    if offset := re.fullmatch(r"(?:(?:(\d+):)?(\d+):)?(\d{1,6})[.,]\d+s?", time):
+        hours, minutes, seconds = (int(part or 0) for part in offset.groups())
+        return f"{hours + seconds // 3600:02}:{minutes + seconds // 60 % 60:02}:{seconds % 60:02}"
+    return " ".join(time.split())
 
 
 def _bound(given: str | date | None, flag: str, default: date) -> date:

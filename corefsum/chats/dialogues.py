@@ -1,5 +1,6 @@
 """Dialogues from users' files, strings and lists."""
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -7,15 +8,21 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from corefsum.chats.containers import Chat, Columns, chats_in_file, messages_in_cell
-from corefsum.chats.days import Days
+from corefsum.chats.containers import Chat, Columns, chats_in_files, messages_in_cell
+from corefsum.chats.days import Days, readable
+from corefsum.chats.layouts import given_layout
 from corefsum.chats.lines import Message
 from corefsum.chats.message_rows import Fields
-from corefsum.chats.opening import check_size, encodable, read_file
+from corefsum.chats.opening import check_size, encodable, read_files, source_name
 from corefsum.chats.rows import listed
-from corefsum.chats.transcript import parse_messages, report_losses, turns_of
-from corefsum.data.dialogue import Dialogue
+from corefsum.chats.speakers import UNKNOWN
+from corefsum.chats.transcript import parse_messages
+from corefsum.data.dialogue import Dialogue, Turn
 from corefsum.errors import CorefsumError, notice
+
+FILE_NAME = re.compile(
+    r"(?i)([a-z]:[\\/])?[^:\n]{1,300}\.(csv|docx|jsonl?|log|md|parquet|srt|tsv|txt|vtt|zip)"
+)
 
 
 def read_dialogues(
@@ -34,15 +41,14 @@ def read_dialogues(
 ) -> list[Dialogue]:
     """Read a chat, a meeting or a corpus, in any form of docs/files.md. `-` is standard input.
 
-    `since` and `until` are inclusive, and `by="day"` makes a dialogue of each day.
+    `since` and `until` are inclusive, and `by="day"` makes a dialogue of each day. `layout` says
+    how a text writes a turn, as in "[{time}] <{speaker}> {text}".
     """
-    if layout:
-        raise CorefsumError("--layout is not read yet")
     days = Days.asked(since, until, by, date_order)
-    file = read_file(path)
-    columns = Columns(id_column, dialogue_column, summary_column, Fields(speaker_field, text_field))
-    chats = chats_in_file(file, columns)
-    return _dialogues(_chosen(chats, days, file.name) if days else chats, file.name)
+    fields = Fields(speaker_field, text_field, None if layout is None else given_layout(layout))
+    columns, place = Columns(id_column, dialogue_column, summary_column, fields), source_name(path)
+    chats = chats_in_files(read_files(path), columns)
+    return _dialogues(_chosen(chats, days, place) if days else chats, place)
 
 
 def as_dialogue(chat: str | Dialogue | Sequence[Any]) -> Dialogue:
@@ -54,6 +60,11 @@ def as_dialogue(chat: str | Dialogue | Sequence[Any]) -> Dialogue:
         encodable(f"{chat.id}{chat.text}", f"dialogue {chat.id!r}")
         return chat
     if isinstance(chat, str):
+        if FILE_NAME.fullmatch(name := chat.strip()):
+            raise CorefsumError(
+                f"{name!r} is a file's name, but a string is taken as the chat's own text; to read "
+                f"the file, pass Path({name!r}) to summarize, resolve or read_dialogues"
+            )
         check_size(len(chat), place)
         messages = parse_messages(encodable(chat, place), place)
     elif isinstance(chat, list | tuple):
@@ -67,15 +78,15 @@ def as_dialogue(chat: str | Dialogue | Sequence[Any]) -> Dialogue:
 
 def _chosen(chats: list[Chat], days: Days, place: str) -> list[Chat]:
     """A part of a chat has no reference summary."""
-    calendar = days.calendar((m.date for chat in chats for m in chat.messages), place)
+    calendar = days.calendar((m.time for chat in chats for m in chat.messages), place)
     parts, outside = [], 0
     for chat in chats:
-        day = next((calendar[m.date] for m in chat.messages if m.date), None)
+        day = next((calendar[m.time] for m in chat.messages if m.time in calendar), None)
         if day is None and chat.messages:
             raise CorefsumError(f"{chat.place}: this dialogue has no dates to choose by")
         by_day: dict[date | None, list[Message]] = defaultdict(list)
         for message in chat.messages:
-            day = calendar.get(message.date, day)
+            day = calendar.get(message.time, day)
             if day and days.since <= day <= days.until:
                 by_day[day if days.by_day else None].append(message)
             else:
@@ -94,11 +105,12 @@ def _chosen(chats: list[Chat], days: Days, place: str) -> list[Chat]:
 
 
 def _dialogues(chats: list[Chat], place: str) -> list[Dialogue]:
-    report_losses([message for chat in chats for message in chat.messages], place)
-    found = [
-        Dialogue(c.id, turns_of(c.messages), next(iter(c.references), None), c.references[1:])
-        for c in chats
-    ]
+    messages = [message for chat in chats for message in chat.messages]
+    if counts := Counter(message.left_out for message in messages if message.left_out):
+        notice(f"{place}: left out " + ", ".join(f"{n:,} {what}(s)" for what, n in counts.items()))
+    if unnamed := sum(message.speaker == UNKNOWN for message in messages):
+        notice(f"{place}: {unnamed:,} turn(s) name no speaker, and are given to {UNKNOWN!r}")
+    found = list(map(_dialogue, chats))
     if not (dialogues := [dialogue for dialogue in found if dialogue.turns]):
         only = ", but for what was left out" if chats[0].messages else ""
         raise CorefsumError(f"{chats[0].place}: the dialogue is empty{only}")
@@ -111,6 +123,13 @@ def _dialogues(chats: list[Chat], place: str) -> list[Dialogue]:
             "they know only English, so do not trust the results"
         )
     return dialogues
+
+
+def _dialogue(chat: Chat) -> Dialogue:
+    spoken = [message for message in chat.messages if message.speaker]
+    turns = tuple(Turn(message.speaker, message.text) for message in spoken)
+    times = tuple(readable(m.time) for m in spoken) if any(m.time for m in spoken) else ()
+    return Dialogue(chat.id, turns, next(iter(chat.references), None), chat.references[1:], times)
 
 
 def _is_mostly_latin(dialogue: Dialogue) -> bool:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
-from corefsum.chats.opening import encodable, read_file, source_name
+from corefsum.chats.opening import encodable, read_files, source_name
 from corefsum.chats.tables import PARQUET_OPENING, Row, parquet_rows, table_rows
 from corefsum.errors import CorefsumError
 
@@ -18,12 +18,12 @@ MAX_NAMES_SHOWN = 12
 
 def read_text(path: str | Path) -> str:
     """The text of a UTF-8 file, or of standard input for `-`."""
-    return read_file(path).text()
+    return read_files(path)[0].text()
 
 
 def read_rows(path: str | Path, wanted: Sequence[str], advice: str = "") -> list[Row] | str:
     """The rows of any table, Parquet included, or the file's text if it is no table."""
-    file = read_file(path)
+    file = read_files(path)[0]
     if file.content.startswith(PARQUET_OPENING):
         return parquet_rows(file)
     return table_rows(text := file.text(), file.name, wanted, advice=advice) or text

@@ -1,50 +1,52 @@
 """Tell a speaker's name from other words before a colon."""
 
-import re
+import regex
 
 from corefsum.data.dialogue import Turn
 
 UNKNOWN = "Unknown"  # the speaker of a message that names none
-MAX_NAME_WORDS = 6
-
-SPEAKER_AND_TEXT = re.compile(r"([^:：]{1,80})[:：](.*)")
-EMOTICON_AFTER_COLON = re.compile(r"['-]?([()*/|]+|[DPpOo3]\b)")
-URL_OR_TIME = re.compile(r"\s*(https?://|www\.|\d{1,2}[:.]\d\d)")
-NAME_PARTICLES = {"al", "bin", "da", "de", "del", "den", "der", "di", "la", "le", "van", "von"}
-HEADING = re.compile(
-    r"#+ |(attendees|channel|chat|conversation|date|duration|export(ed)?|generated|guild|meeting"
-    r"|participants|report|source|speakers|subject|title|topic|transcript)\b",
-    re.IGNORECASE,
+PARTICLES = "al|bin|da|de|del|den|der|di|la|le|of|van|von"
+# A colon in a time, a smiley or a URL starts no turn.
+COLON = r"(?!(?<=\b\d\d?):\d[\d:]|(?<=\s):['-]?(?:[()*/|]|[DPpOo3]\b))[:：](?!//)"
+SPEAKER_AND_TEXT = regex.compile(rf"([^:：]{{1,80}}+){COLON}(.*)")
+LOWER_CASE_WORD = regex.compile(rf"(?<!\S)(?!(?:{PARTICLES})\b)\p{{Ll}}")
+TITLE = regex.compile(
+    r"(?i)#+ |(attendees|channel|chat|conversation|date|duration|export(ed)?|generated|guild"
+    r"|location|meeting|participants|recorded|report|saved|source|speakers|subject|title|topic"
+    r"|transcript)\b"
 )
-LABELS = {"address", "date", "edit", "link", "note", "p.s.", "ps", "time", "url", "when", "where"}
+FIELD = regex.compile(
+    r"(?i)address|attachment|blocked|blockers?|cc|date|doing|done|edit|from|link|next|note|p\.?s\.?"
+    r"|reaction|received|sent|status|subject|time|today|to ?do|tomorrow|type|url|when|where"
+    r"|yesterday"
+)
+SENTENCE = regex.compile(
+    r"(?i),|^[-*•>(#]|^\d+[.)]|\b(i|you|he|she|it|we|they|this|these|that|what|here|there"
+    r"|is|are|was|were|be|ha[sd]|have|do|will|sa(id|ys?)|wrote|need|bring|see|so|but|then|also|if|as"
+    r"|for|to|by|like|not|please|things?|list|link|time|address|news|plan|idea|question|answer"
+    r"|notes?|example|title|export(ed)?|log|date|transcript|saved|history)\b|^and "
+)
 
 
-def split_at_colon(line: str, max_words: int = MAX_NAME_WORDS) -> Turn | None:
-    if not (match := SPEAKER_AND_TEXT.fullmatch(line)):
+def split_at_colon(line: str, max_words: int = 6) -> Turn | None:
+    match = SPEAKER_AND_TEXT.fullmatch(line)
+    if not match or not 0 < len(words := match[1].split()) <= max_words:
         return None
-    before, after = match.groups()
-    in_url = after.startswith("//")
-    in_time = re.search(r"(?<!\w)\d{1,2}$", before) and re.match(r"\d\d", after)
-    in_emoticon = before[-1].isspace() and EMOTICON_AFTER_COLON.match(after)
-    if in_url or in_time or in_emoticon or not 0 < len(before.split()) <= max_words:
-        return None
-    return Turn(" ".join(before.split()), after.strip())
+    return Turn(" ".join(words), match[2].strip())
 
 
-def looks_like_a_name(turn: Turn) -> bool:
-    """Judge the words before a colon, when they start no other line."""
-    words = turn.speaker.split()
-    if turn.speaker.lower() in LABELS or re.search(r"[!?;]", turn.speaker):
+def is_name(words: str) -> bool:
+    """True of "Ann Lee", "bob" and "big sis", and false of "Note" and "the plan is"."""
+    if FIELD.fullmatch(words) or regex.search("[!?;]", words):
         return False
-    if len(words) == 1 or is_capitalised(turn.speaker):
-        return True
-    return len(words) == 2 and words[0].istitle() and not URL_OR_TIME.match(turn.text)
+    return has_capitals(words) or not SENTENCE.search(words)
 
 
-def is_capitalised(name: str) -> bool:
-    return all(not word[0].islower() or word in NAME_PARTICLES for word in name.split())
+def has_capitals(words: str) -> bool:
+    """One word needs none, as in a nickname."""
+    return " " not in words or not LOWER_CASE_WORD.search(words)
 
 
 def is_typed_turn(line: str) -> bool:
     turn = split_at_colon(line)
-    return bool(turn and looks_like_a_name(turn) and not HEADING.match(turn.speaker))
+    return bool(turn and is_name(turn.speaker) and not TITLE.match(turn.speaker))

@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from corefsum.chats.opening import File, check_size
+from corefsum.chats.opening import File, check_count, check_lines, check_size
 from corefsum.errors import CorefsumError, first_line, notice
 
 MAX_CELLS = 20_000_000
@@ -59,8 +59,10 @@ def table_rows(
     if suffix in (".json", ".jsonl", ".ndjson") or JSON_OPENING.match(text):
         return _some(list(_json_rows(text, name, wanted, is_row)), name)
     is_csv = suffix in (".csv", ".tsv")
+    check_lines(text, name)
     if header := _find_header(text, wanted, is_csv):
-        return _some(_csv_rows(text, name, *header), name)
+        delimiter, header_index = header
+        return _some(_csv_rows(text, name, delimiter, header_index), name)
     if is_csv:
         raise CorefsumError(f"{name}, line 1: no header with a column named {wanted[0]!r}{advice}")
     return None
@@ -73,17 +75,32 @@ def parquet_rows(file: File) -> list[Row]:
     try:
         table = pyarrow.parquet.ParquetFile(io.BytesIO(file.content))
         about, size = table.metadata, 0
+        check_count(about.num_rows, file.name)
         _check_cells(about.num_rows * about.num_columns, file.name)
         groups = map(about.row_group, range(about.num_row_groups))
         check_size(sum(group.total_byte_size for group in groups), file.name)
         for batch in table.iter_batches(batch_size=64, use_threads=False):
             check_size(size := size + batch.nbytes, file.name)  # repeated cells are stored once
-            items += batch.to_pylist()
+            rows = batch.to_struct_array()
+            items += rows.cast(_without_nanoseconds(rows.type), safe=False).to_pylist()
     except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
         raise CorefsumError(
             f"{file.name}: the Parquet file is cut off or broken ({first_line(error)})"
         ) from None
     return _some([as_row(f"{file.name}, row {n}", i) for n, i in enumerate(items, 1)], file.name)
+
+
+def _without_nanoseconds(kind: Any) -> Any:
+    """Python's times end at microseconds, and pyarrow needs pandas for anything finer."""
+    import pyarrow
+
+    if isinstance(kind, pyarrow.StructType):
+        return pyarrow.struct([f.with_type(_without_nanoseconds(f.type)) for f in kind])
+    if isinstance(kind, pyarrow.ListType | pyarrow.LargeListType):
+        return pyarrow.large_list(_without_nanoseconds(kind.value_type))
+    if getattr(kind, "unit", "") != "ns":
+        return kind
+    return pyarrow.timestamp("us", kind.tz) if hasattr(kind, "tz") else pyarrow.string()
 
 
 def lists_in(value: Any, depth: int = MAX_DEPTH) -> Iterator[tuple[str, list[Any]]]:
@@ -97,6 +114,7 @@ def lists_in(value: Any, depth: int = MAX_DEPTH) -> Iterator[tuple[str, list[Any
 
 def json_values(text: str, name: str) -> Iterator[tuple[int, Any]]:
     """One value after another with its line, which covers both JSON and JSONL."""
+    check_count(text.count("{") + text.count("["), name, "messages, objects or lists")
     decoder, line, counted, end = json.JSONDecoder(), 1, 0, 0
     while (start := BLANK.match(text, end).end()) < len(text):  # type: ignore[union-attr]
         line, counted = line + text.count("\n", counted, start), start
@@ -159,22 +177,24 @@ def _wrapped_rows(value: dict[str, Any], is_row: Callable[[Any], bool]) -> Any:
 def _find_header(text: str, wanted: Sequence[str], is_csv: bool) -> tuple[str, int] | None:
     """The delimiter, and the number of rows above the header."""
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
-    keys, lone = set(map(as_key, wanted)), None
+    keys, lone_column = set(map(as_key, wanted)), None
     for delimiter in ",;\t":
         top = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
         for index, cells in enumerate(islice(top, MAX_ROWS_ABOVE_HEADER + 1 if is_csv else 1)):
             if keys.isdisjoint(map(as_key, cells)):
                 continue
-            # Without a .csv name, only a first line of bare words is a header and not a chat.
-            if sum(map(bool, cells)) > 1 and ":" not in "".join(cells if not is_csv else ""):
+            has_several_columns = sum(1 for cell in cells if cell) > 1
+            may_be_a_turn = not is_csv and any(":" in cell for cell in cells)  # "Ann: ok, text, me"
+            if has_several_columns and not may_be_a_turn:
                 return delimiter, index
-            lone = lone or (delimiter, index)  # a table of one column, or a title
-    return lone if is_csv else None
+            lone_column = lone_column or (delimiter, index)  # or a title, if a wider row follows
+    return lone_column if is_csv else None
 
 
 def _csv_rows(text: str, name: str, delimiter: str, header_index: int) -> list[Row]:
     records = _csv_records(text, name, delimiter, header_index)
-    if any([any(cells) for _, cells in islice(records, header_index)]):  # noqa: C419
+    above_header = [cell for _, cells in islice(records, header_index) for cell in cells]
+    if any(above_header):
         notice(f"{name}: took {header_index} row(s) above the header as a title")
     place, names = next(records)
     header, rows = [as_key(cell) for cell in names], list[Row]()

@@ -1,42 +1,45 @@
-"""Turns from a chat's text, in whichever form it is written."""
+"""Messages from a chat's text, in whichever form it is written."""
 
+import re
 import unicodedata
-from collections import Counter
-from collections.abc import Callable, Sequence
 
-from corefsum.chats.lines import Message, Page
-from corefsum.chats.meetings import read_paragraphs, read_timed_lines
-from corefsum.chats.speakers import UNKNOWN
+from corefsum.chats.checks import check_names_after_times
+from corefsum.chats.fitting import best_layout, read_layout
+from corefsum.chats.layouts import FRAME, TYPED, Layout
+from corefsum.chats.lines import Message, Page, merged, visible
+from corefsum.chats.opening import check_lines
+from corefsum.chats.phrases import as_speech
 from corefsum.chats.subtitles import read_subtitles
-from corefsum.chats.typed import read_typed
-from corefsum.chats.whatsapp import read_whatsapp
-from corefsum.chats.zoom import read_zoom_chat
-from corefsum.data.dialogue import Turn
-from corefsum.errors import notice
+from corefsum.chats.whatsapp import count_messages, read_whatsapp
 
-# In the order that they are tried. Each returns None for text that is not in its form.
-READERS: tuple[Callable[[Page], list[Message] | None], ...] = (
-    read_subtitles,
-    read_zoom_chat,
-    read_whatsapp,
-    read_paragraphs,
-    read_timed_lines,
-    read_typed,
-)
+SAMPLE_CHARACTERS = 20_000  # from which the layout is chosen
+BOLD_NAME = re.compile(r"^(?:#+ )?\*\*[^*\n]{1,80}\*\*", re.MULTILINE)
+MARKDOWN = re.compile(r"\*\*|\\(?=[^\w\s]|_)|^#+ (?=[*\d])| \{#[\d:]+\}$", re.MULTILINE)
 
 
-def parse_messages(text: str, place: str, *, is_cell: bool = False) -> list[Message]:
+def parse_messages(
+    text: str, place: str, layout: Layout | None = None, *, is_cell: bool = False
+) -> list[Message]:
     """Read one chat, or nothing from blank text. `place` names it in messages."""
-    page = Page(unicodedata.normalize("NFC", text), place, is_cell)
-    return next(filter(None, (read(page) for read in READERS)), []) if page.lines else []
-
-
-def turns_of(messages: Sequence[Message]) -> tuple[Turn, ...]:
-    return tuple(Turn(message.speaker, message.text) for message in messages if message.speaker)
-
-
-def report_losses(messages: Sequence[Message], place: str) -> None:
-    if counts := Counter(message.left_out for message in messages if message.left_out):
-        notice(f"{place}: left out " + ", ".join(f"{n:,} {what}(s)" for what, n in counts.items()))
-    if unnamed := sum(message.speaker == UNKNOWN for message in messages):
-        notice(f"{place}: {unnamed:,} turn(s) name no speaker, and are given to {UNKNOWN!r}")
+    check_lines(text, place)
+    page = Page(unicodedata.normalize("NFC", text), place, is_cell, layout is not None)
+    if not page.lines:
+        return []
+    if not layout and (cues := read_subtitles(page)):
+        return cues
+    text, frames = FRAME.subn("", re.sub(r"\n{3,}", "\n\n", "\n".join(map(visible, page.written))))
+    if not layout:
+        if BOLD_NAME.search(text, 0, SAMPLE_CHARACTERS):
+            text = MARKDOWN.sub("", text)
+        layout, headers = best_layout(sample := text[:SAMPLE_CHARACTERS])
+        # WhatsApp's stamps take so many shapes that those of other apps pass for them.
+        is_other_app = headers and not layout.merges and headers >= count_messages(sample)
+        if not is_other_app:
+            check_names_after_times(page, sample)
+            if export := read_whatsapp(page):
+                return export
+    messages = read_layout(page, layout, text)
+    if layout is not TYPED:
+        messages = list(map(as_speech, messages))
+    messages += [Message("", "", left_out="banner or footer")] * frames
+    return merged(messages) if layout.merges else messages

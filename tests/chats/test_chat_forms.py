@@ -9,7 +9,7 @@ from datetime import date
 import pyarrow
 import pyarrow.parquet
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from corefsum import CorefsumError, Dialogue, Turn, read_dialogues
@@ -195,7 +195,7 @@ def conversations(draw):
     return tuple(Turn(speaker, draw(sentences)) for speaker in speakers)
 
 
-@settings(derandomize=True, deadline=None, max_examples=15)
+@settings(max_examples=15, phases=[Phase.generate])  # shrinking would take minutes
 @given(conversations())
 def test_any_dialogue_reads_back_from_every_form(tmp_path_factory, turns):
     path = tmp_path_factory.mktemp("forms") / "chat"
@@ -455,7 +455,7 @@ def test_an_ambiguous_order_matters_only_when_days_are_chosen(read):
         (VTT + CUE.format(n=1) + "Nobody is named.\n", {}, "most cues name no speaker"),
         (VTT, {}, "no cue"),
         (zipped({"a.json": "[]", "b.json": "[]"}), {}, "holds 2 text files"),
-        (zipped({"[Content_Types].xml": ""}), {}, "Word or Excel"),
+        (zipped({"[Content_Types].xml": ""}), {}, "Excel"),
         (zipped({"_chat.txt": "Ann: Hi"})[:-9], {}, "the zip is cut off"),
         (parquet([{"dialogue": "Ann: Hi"}])[:-9], {}, "the Parquet file is cut off"),
     ],

@@ -12,7 +12,6 @@ from corefsum import CorefsumError, Dialogue, Turn, read_dialogues
 from corefsum.chats import opening as files
 from corefsum.chats import tables
 from corefsum.chats.dialogues import as_dialogue
-from corefsum.chats.transcript import parse_messages, turns_of
 from corefsum.data.corpora import bundled, samsum
 from corefsum.storage import digest
 
@@ -258,15 +257,13 @@ turns = st.builds(Turn, speakers, st.lists(words, max_size=5).map(" ".join))
 @given(st.lists(turns, min_size=1), st.sampled_from(["\n", "\r\n", "\r", "\n\n", " \n "]))
 def test_any_dialogue_survives_being_typed(typed, line_end):
     text = line_end.join(f"{speaker} : {said}" for speaker, said in typed)
-    assert turns_of(parse_messages(text, "chat", is_cell=True)) == tuple(typed)
+    assert as_dialogue([text]).turns == tuple(typed)
 
 
 @given(st.text("Ab1 :/\n-,[]\u200e"))
 def test_no_text_crashes_the_reader_or_loses_letters_below_the_title(text):
     try:
-        found = Dialogue(
-            "1", turns_of(parse_messages(f"Zed: x\n{text}", "chat", is_cell=True))
-        ).text
+        found = as_dialogue([f"Zed: x\n{text}"]).text
     except CorefsumError:
         pytest.fail("a chat that opens with a turn must be read")
     assert [c for c in found if c.isalpha()] == [c for c in f"Zedx{text}" if c.isalpha()]

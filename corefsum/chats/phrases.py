@@ -1,12 +1,15 @@
-"""What WhatsApp writes in a message's place. Only words tell these from speech."""
+"""What apps write in a message's place. Only words tell these from speech."""
 
 import re
+
+from corefsum.chats.lines import Message
 
 
 def _any_of(*patterns: str, around: str = "{}") -> re.Pattern[str]:
     return re.compile(around.format(f"(?:{'|'.join(patterns)})"), re.IGNORECASE)
 
 
+# WhatsApp's, down to ATTACHMENT.
 DELETED = _any_of(
     "this message was deleted( by (an )?admin.{0,60})?|you deleted this message( as admin)?",
     "diese nachricht wurde gelöscht|du hast diese nachricht gelöscht",
@@ -53,3 +56,30 @@ EVENT = _any_of(
 ATTACHMENT = _any_of(
     "^<|(omitted|weggelassen|weggelaten|omitid[oa]|ocultad[oa]|absente?|omise?|omess[oa])$"
 )
+REACTION = _any_of(  # Zoom's and Meta's
+    r'reacted to ["“].*["”] with \S+|removed an? \S+ reaction from ["“].*["”]',
+    r"(.{1,40} )?reacted \S+ to your message|liked a message",
+)
+DISCORD_EVENT = re.compile(
+    r"(Pinned a message|Started a (call( that lasted .{1,30})?|thread)|Joined the server"
+    r"|Changed the channel (icon|name)|(Added|Removed) (a recipient|.{1,40} (to|from) the group)"
+    r"|Left the group)\.|Changed the channel name: .*"
+)
+REPLY = re.compile(r'(Replying to ["“].{0,80}?["”]:?|\[In reply to .{1,80}?\])(\s+|$)')
+FORWARDED = re.compile(r"\[Forwarded from (\S.{0,80}?)\]\s*(.+)")
+
+
+def as_speech(message: Message) -> Message:
+    """A message of any other app, without what the app wrote."""
+    speaker, text, time, _ = message
+    if speaker and not text:
+        return Message("", "", time, "wordless message")
+    if REACTION.fullmatch(text[:200]):
+        return Message("", "", time, "reaction")
+    if DISCORD_EVENT.fullmatch(text):
+        return Message("", "", time, "system notice")
+    if quote := REPLY.match(text):
+        return Message(speaker, text[quote.end() :], time, "quoted message")
+    if forwarded := FORWARDED.fullmatch(text):
+        return Message(forwarded[1], forwarded[2], time, "forwarder's name")
+    return message._replace(text=text.replace(" (edited)", "")) if "(" in text else message
