@@ -1,5 +1,7 @@
 """Render the notebooks as they are stored, the results and the docs as a static site."""
 
+import json
+import re
 import shutil
 import sys
 import tempfile
@@ -10,7 +12,7 @@ from sphinx.cmd.build import build_main
 REPOSITORY = Path(__file__).parents[1]
 SECTIONS = {
     "The course": "notebooks/[0-9]*",
-    "The results": "paper_results*",
+    "The results": "paper_results*\nfigures/README",
     "The manual": "docs/*",
     "Rating": "notebooks/rate",
     "Upgrading": "CHANGELOG",
@@ -45,7 +47,29 @@ div.cell_output table { font-size: 0.8em }
 div.cell_output :is(td, th) { vertical-align: top; padding: 0.2em 0.6em }
 div.cell_output thead tr, div.cell_output tbody tr:nth-child(even) { background: #8882 }
 table.docutils { font-size: 0.85em }
+@media (max-width: 46em) {
+  table.docutils { font-size: 0.75em }
+  table.docutils td { white-space: nowrap }
+  table.docutils td:is(:first-child, :nth-child(2), :last-child) { white-space: normal }
+  table.docutils td:last-child:not(.text-right) { min-width: 14em }
+  article :is(td, th):first-child { min-width: 9em; max-width: 45vw; overflow-wrap: anywhere }
+  article h1 { font-size: 1.8em; margin-top: 0.5rem }
+}
 """
+
+
+def describe_pictures(notebook: Path) -> None:
+    """Give each picture its stored description as alt text, or else its section's heading."""
+    book, heading = json.loads(notebook.read_text("utf-8")), notebook.stem
+    for cell in book["cells"]:
+        if cell["cell_type"] == "markdown":
+            heading = [heading, *re.findall(r"^#+ (.*)", "".join(cell["source"]), re.MULTILINE)][-1]
+        for data in (output.get("data", {}) for output in cell.get("outputs", [])):
+            if "image/png" in data:
+                text = "".join(data.get("text/plain", "<"))
+                alt = f"A figure for: {heading}" if text.startswith("<") else text
+                cell["metadata"]["mystnb"] = {"image": {"alt": alt}}
+    notebook.write_text(json.dumps(book), "utf-8")
 
 
 def build(destination: Path) -> int:
@@ -55,6 +79,8 @@ def build(destination: Path) -> int:
             copy = source / path.relative_to(REPOSITORY)
             copy.parent.mkdir(exist_ok=True)
             shutil.copy(path, copy)
+        for notebook in source.glob("notebooks/*.ipynb"):
+            describe_pictures(notebook)
         menus = "".join(
             f"\n```{{toctree}}\n:caption: {caption}\n:glob:\n:hidden:\n\n{pages}\n```\n"
             for caption, pages in SECTIONS.items()

@@ -1,16 +1,25 @@
 """How a training notebook ends: its own run, and then the largest study beside the paper."""
 
 import re
+from textwrap import fill
 
 from corefsum.data.corpora import running_example
 from corefsum.evaluation.records import Record, summaries_by_id
 from corefsum.report import reported
+from corefsum.report.claims import finding
 from corefsum.report.results import Results
 from corefsum.report.runs import Runs, label
 from corefsum.report.table import Table, number
 from corefsum.report.verdicts import Verdict
+from corefsum.report.wording import gain_in_words, training_in_words
 
 UNTESTED = "– (it trained on this dialogue)"
+ANSWERS = {
+    Verdict.CONFIRMED: "Yes: in our runs it helps.",
+    Verdict.CONTRADICTED: "No: in our runs it does harm.",
+    Verdict.NOT_FOUND: "We found no gain.",
+    Verdict.UNCLEAR: "We cannot tell whether it helps.",
+}
 
 
 def outcome(records: list[Record]) -> Table:
@@ -27,13 +36,14 @@ def outcome(records: list[Record]) -> Table:
         "After training",
         ["Run", "Validation loss", "R-1", "R-2", "Its summary of our dialogue"],
         rows,
-        f"Ours ({run['study']}), by rouge-score on {run['dialogues']['test']} dialogues.{warning}",
+        f"Trained here on {run['dialogues']['train']:,} dialogues, and scored by rouge-score on "
+        f"{run['dialogues']['test']}.{warning}",
     )
 
 
 def largest_study(results: Results, *variants: str) -> Runs | None:
     """BART-base on SAMSum comes first. A study of another backbone or corpus has only its own."""
-    return next((runs for runs in results.groups if runs.has(*variants)), None)
+    return next((r for r in results.groups if r.has(*variants) and not r.is_hidden), None)
 
 
 def beside_the_paper(results: Results, variant: str) -> Table:
@@ -65,19 +75,10 @@ def beside_the_paper(results: Results, variant: str) -> Table:
 def in_words(results: Results, variant: str) -> str:
     """The answer to a notebook's title: does this variant help?"""
     runs = largest_study(results, "base", variant)
-    if not runs or not (gain := runs.difference(variant)):
+    if not runs or not (found := finding(runs, variant)).measured:
         return f"We cannot tell until both {label(variant)} and notebook 05's baseline have run."
-    verdict = runs.judge(gain)
-    answers = {Verdict.SUPPORTED.value: "Yes", Verdict.CONTRADICTED.value: "No, it hurts"}
-    answer = answers.get(verdict.value, "We cannot tell")
-    printed = reported.difference("rouge2", variant)
-    size = ""
-    if printed and runs.tests_paper:
-        size = f"A gain of the paper's size, {printed:+.1f}, is {runs.judge_size(gain, printed)}.\n"
-    return (
-        f"{answer}. {label(variant)} changes the baseline's ROUGE-2 by {gain}.\n"
-        f"The claim of a gain is {verdict}.\n{size}Source: {runs.source}."
-    )
+    gain = gain_in_words(label(variant), found)
+    return fill(f"{ANSWERS[found.verdict]} {gain} {training_in_words(runs)}", 95)
 
 
 def _left_out(summary: str) -> list[str]:

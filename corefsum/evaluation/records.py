@@ -53,6 +53,10 @@ class Record:
     def seed(self) -> int:
         return self.run["seed"]
 
+    @property
+    def test_digest(self) -> str | None:
+        return self.run["data_sha256"].get("test")
+
     def scores(self, metric: str, part: str = "f", scorer: str = "rouge-score") -> np.ndarray:
         return np.array([row[scorer][metric][part] for row in self.predictions])
 
@@ -96,8 +100,8 @@ def read_record(folder: Path) -> Record:
     return Record(run, predictions)
 
 
-def read_records(results: Path) -> list[Record]:
-    return [read_record(path.parent) for path in sorted(results.glob("*/*/run.json"))]
+def read_records(results: Path, pattern: str = "*/*") -> list[Record]:
+    return [read_record(path.parent) for path in sorted(results.glob(f"{pattern}/run.json"))]
 
 
 def summaries_by_id(rows: list[dict[str, Any]]) -> dict[str, str]:

@@ -9,6 +9,12 @@ from corefsum.report.results import Results
 from corefsum.report.table import Cell, Column, Columns, Table, score_column
 
 EXPLORATORY = "no diagonal"  # the probe's target that was tried after the paper's had failed
+PROBE = (
+    "The paper's probe (its Eq. 7) picks the attention head of pretrained BART-base that is most "
+    "like a target matrix, here on SAMSum's validation dialogues with the authors' links. The "
+    "target is the paper's coreference matrix as written, the identity as a control, or the first "
+    "with no diagonal. Heads count from zero."
+)
 
 
 def repair_gain(results: Results) -> Interval:
@@ -35,11 +41,15 @@ def resolvers_table(results: Results) -> Table:
         "Resolvers, and repair step by step",
         columns,
         rows,
-        "Ours (no profile); the last row is rescored. "
-        "'document' is the learned scorer with the speaker rules off, and each + adds a step. "
-        "F1 is against the authors' links on SAMSum's test split, where faults are counted too, "
-        f"and against Emory NLP's gold mentions in {measured['scenes']} held-out Friends scenes. "
-        f"Repair removes {repair_gain(results)} percent of its wrong and missing gold pairs. The "
+        "A resolver finds the words that mean the same person or thing. 'rules' knows only about "
+        "speakers, 'document' is our learned scorer with those rules off, each + adds one of the "
+        "paper's repair steps, and 'default' has both. All are ours; the last row is rescored. "
+        "Scores are F1 over pairs of mentions: all pairs, adjacent ones, or those with he or she. "
+        "'Links' is against the authors' links on SAMSum's test split, where the three faults are "
+        f"counted too. 'Gold' is against Emory NLP's labels of {measured['scenes']} held-out "
+        "scenes of Friends. "
+        f"Repair removes {repair_gain(results)} percent of the wrong and missing gold pairs "
+        "of 'document'. The "
         f"paper reports {reported.REPAIR_PERCENT}%, but there people counted wrong assignments by "
         "SpanBERT. Here one wrong mention spoils many pairs, and the resolver differs.",
     )
@@ -56,16 +66,15 @@ def probe_table(results: Results) -> Table:
     rows: list[list[Cell]] = []
     for way, shares in found.items():
         winners = [cell for heads in shares for cell in (int(np.argmax(heads)), max(heads))]
-        rows.append([probe_label(way), "ours (no profile)", *winners])
+        rows.append([probe_label(way), "ours: no training", *winners])
     printed = [cell for layer in layers for cell in reported.HEADS.get(layer, (None, None))]
     columns = [Column(f"L{n} {what}", ".1f") for n in layers for what in ("head", "%")]
     return Table(
         "The probe's winning head, and its share of dialogues",
         ["Target matrix", "Source", *columns],
         [*rows, ["the paper, on BART-base", "reported", *printed]],
-        "The pretrained encoder, on the authors' validation rows. L is the layer, and heads count "
-        "from zero. Leaving out the diagonal was tried after Eq. 7 as written had missed the "
-        "paper's heads, so a match there confirms nothing.",
+        f"{PROBE} L is the layer. Leaving out the diagonal was tried after Eq. 7 as written had "
+        "missed the paper's heads, so a match there confirms nothing.",
     )
 
 
@@ -78,7 +87,8 @@ def faceval_table(results: Results) -> Table:
         f"FacEval: summaries with errors, of {found['dialogues']}",
         ["System", "Source", *(Column(name, best=min) for name in errors)],
         [[name, "rescored", n, who["counts"][name]] for name, n in anything["counts"].items()],
-        "Labelled by FacEval's annotators (Wang et al.). Exact McNemar between this paper's model "
+        "Summaries of SAMSum's test dialogues, labelled by the annotators of FacEval (Wang et al., "
+        "2022). Fewer is better. McNemar's exact test between the paper's model "
         f"and FacEval's BART-large: p = {anything['p']:.3f} and {who['p']:.3f}. "
         "The two were not trained alike.",
     )
@@ -96,7 +106,9 @@ def dialsummeval_table(results: Results) -> Table:
         "DialSummEval: how well ROUGE follows people",
         ["Quality", "Source", "Raters' α", *(f"ρ R-{n}, by {v}" for v in levels for n in "12L")],
         rows,
-        f"Rated by its annotators (Gao and Wan): {found['summaries']:,} summaries from "
-        f"{found['systems']} systems, none of them this paper's. Spearman's ρ between "
-        "rouge-score's F1 and the mean of all three raters.",
+        f"The annotators of DialSummEval (Gao and Wan, 2022) rated {found['summaries']:,} "
+        f"summaries of SAMSum's dialogues from {found['systems']} systems, none of them the "
+        "paper's. α is their agreement (Krippendorff's). ρ is Spearman's correlation between "
+        "rouge-score's F1 and the mean of all three raters, over single summaries or over "
+        "systems' means.",
     )

@@ -12,10 +12,11 @@ from corefsum.coref.repair import count_faults
 from corefsum.data.corpora import chats_to_resolve, running_example
 from corefsum.report.examples import bundled_examples
 from corefsum.report.results import Results
-from corefsum.report.style import COLUMN, GREY, INK, PAGE, Picture, styled
+from corefsum.report.style import COLUMN, GREY, INK, PAGE, Picture, picture, styled
 
 FONT_SIZE, LINE = 7, 0.16  # points, inches
 CHARACTER = 0.602 * FONT_SIZE / 72  # DejaVu Sans Mono's advance, in inches
+CLUSTERS = "Words with one colour and number form a cluster: they mean the same person or thing."
 
 
 class Block(NamedTuple):
@@ -54,20 +55,21 @@ def _write(axes: Any, block: Block, left: float, line: float, width: int) -> flo
 
 
 @styled
-def panels(rows: list[list[list[Block]]], caption: str = "") -> Picture:
-    """Rows of one or two panels, each a stack of blocks."""
-    width = COLUMN if len(rows[0]) == 1 else PAGE
-    figure, line = Picture((width, 1)), 0.7
-    axes, figure.caption = figure.add_axes((0, 0, 1, 1)), caption
-    for index, row in enumerate(rows):
+def panels(rows: list[list[list[Block]]], heading: str = "", note: str = "") -> Picture:
+    """Rows of one or two panels, each a stack of blocks. A narrow picture has one in a row."""
+    figure, line = picture(COLUMN if len(rows[0]) == 1 else PAGE, 1), 0.7
+    figure.heading, figure.note, width = heading, note, figure.get_figwidth()
+    figure.set_layout_engine("none")
+    axes = figure.add_axes((0, 0, 1, 1))
+    for index, row in enumerate([[sum(row, [])] for row in rows] if figure.is_narrow else rows):
         if index:
             axes.axhline(line - 0.5, color=GREY, linewidth=0.5)
             line += 0.3
-        ends = []
+        ends, share = [], width / len(row)
         for place, blocks in enumerate(row):
             end = line
             for block in blocks:
-                end = _write(axes, block, 0.03 + place * PAGE / 2, end, int(COLUMN / CHARACTER) - 3)
+                end = _write(axes, block, 0.03 + place * share, end, int(share / CHARACTER) - 4)
             ends.append(end)
         line = max(ends)
     axes.set(xlim=(0, width), ylim=(line - 0.5, 0))
@@ -76,9 +78,10 @@ def panels(rows: list[list[list[Block]]], caption: str = "") -> Picture:
     return figure
 
 
+@styled
 def figure1(results: Results) -> Picture | None:
     """The dialogues of Table 7, with each person in a colour."""
-    cases, caption = bundled_examples(results)
+    cases, note = bundled_examples(results)
     stacks = []
     for kind, gain, dialogue, base, attention in cases:
         clusters = _clusters(results, "default", dialogue.id)
@@ -89,7 +92,11 @@ def figure1(results: Results) -> Picture | None:
                 for model, summary in (("BART-base", base), ("Coref-Attention", attention))
             ]
         )
-    return panels([stacks], caption) if stacks else None
+    note = (
+        f"Each person has a colour. A heading gives Coref-Attention's gain over BART-base. {note}"
+    )
+    heading = "Figure 1. Two dialogues and their summaries, with the people in colour"
+    return panels([stacks], heading, note) if stacks else None
 
 
 def changed_mentions(before: Clusters, after: Clusters) -> frozenset[Span]:
@@ -97,6 +104,7 @@ def changed_mentions(before: Clusters, after: Clusters) -> frozenset[Span]:
     return frozenset(span for span, _ in label(before).items() ^ label(after).items())
 
 
+@styled
 def figure2(results: Results) -> Picture:
     """For each kind of fault, the shortest bundled dialogue in which the scorer really makes it."""
     dialogues = sorted(chats_to_resolve(), key=lambda d: len(d.text))
@@ -117,16 +125,19 @@ def figure2(results: Results) -> Picture:
             rows.append([[side] for side in sides])
         else:
             rows.append([[Block(heading, "None in the bundled dialogues.", [])], []])
-    caption = (
-        "Ours (no profile): the document resolver's clusters on model-written dialogues. "
-        "A frame marks each mention that repair linked, moved or unlinked."
+    note = (
+        "The three faults that the paper repairs in SAMSum's coreference, as our resolver makes "
+        f"them on model-written dialogues with its speaker rules off. {CLUSTERS} A frame marks "
+        "each mention that repair linked, moved or unlinked."
     )
-    return panels(rows, caption)
+    return panels(rows, "Figure 2. Three faults, and their repair", note)
 
 
+@styled
 def figure3(results: Results) -> Picture:
     """A dialogue and its clusters."""
     example = running_example()
     clusters = _clusters(results, "default", example.id)
-    caption = "Ours (no profile): the default resolver's clusters on a model-written dialogue."
-    return panels([[[Block(f"{len(clusters)} clusters", example.text, clusters)]]], caption)
+    note = "Our resolver's version of the paper's figure, on a model-written chat like SAMSum's."
+    block = Block(f"{len(clusters)} clusters", example.text, clusters)
+    return panels([[[block]]], "Figure 3. A dialogue and its clusters", f"{note} {CLUSTERS}")

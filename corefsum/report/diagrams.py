@@ -1,7 +1,6 @@
 """Figures 4, 5 and 7: the three architectures, with a real dialogue's graph and matrix."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,16 @@ from corefsum.report.results import Results
 from corefsum.report.style import COLUMN, INK, PAGE, Picture, picture, styled
 
 ADDED, STOCK = "#FFE9C7", "#F2F2F2"
-SHOWN_TURNS = 2  # of the example, in the matrix; more would not be legible in print
+FUSED = (
+    "The paper's model for summarizing SAMSum's chats. Orange parts are added to BART. H is the "
+    "encoder's output, λ is a learned weight, and the equations are the paper's."
+)
+
+
+def _opening(tokens: Sequence[str], turns: int) -> int:
+    """The number of tokens in the first turns. More would not be legible in print."""
+    breaks = [index for index, token in enumerate(tokens) if token == "\n"]
+    return breaks[turns - 1] if len(breaks) >= turns else len(tokens)
 
 
 def _label_tokens(axis: Any, tokens: Sequence[str], links: Sequence[int], size: float) -> None:
@@ -39,18 +47,17 @@ def _graph(axes: Any, tokens: Sequence[str], links: Sequence[int]) -> None:
             widths.append(b - a)
     axes.set(xlim=(-1, len(tokens)), ylim=(0, max(widths) / 2 + 1), yticks=[])
     axes.spines["left"].set_visible(False)
-    _label_tokens(axes.xaxis, tokens, links, min(7, 380 / len(tokens)))
+    _label_tokens(axes.xaxis, tokens, links, min(7, 190 / len(tokens)))
 
 
-def _matrix(
-    axes: Any, tokens: Sequence[str], links: Sequence[int], weights: Any, title: str
-) -> None:
+def _matrix(axes: Any, tokens: Sequence[str], links: Sequence[int]) -> None:
+    weights = attention_matrix(torch.tensor(links)).numpy()
     edges = np.arange(len(tokens) + 1) - 0.5
     mesh = axes.pcolormesh(edges, edges, weights, cmap="Greys", vmin=0, vmax=1)
-    axes.set(title=title, aspect="equal", ylim=(edges[-1], edges[0]))
+    axes.set(aspect="equal", ylim=(edges[-1], edges[0]))
     axes.spines[:].set_visible(True)
     for axis in (axes.xaxis, axes.yaxis):
-        _label_tokens(axis, tokens, links, min(7, 165 / len(tokens)))
+        _label_tokens(axis, tokens, links, min(7, 135 / len(tokens)))
     axes.figure.colorbar(mesh, ax=axes, shrink=0.6, aspect=25, pad=0.02, ticks=[0, 0.5, 1])
 
 
@@ -73,67 +80,68 @@ def _route(axes: Any, *corners: tuple[float, float]) -> None:
 
 
 def _fusion(axes: Any, steps: Sequence[str], links: str, state: str) -> None:
-    """From the encoder's H through `steps` to a state that is mixed with H again.
-
-    The links enter the last step from below, and H goes round above.
-    """
-    boxes = ["BART\nencoder", *steps, "+", "BART\ndecoder"]
-    widths = np.array([0.65, *[2.3 / len(steps)] * len(steps), 0.22, 0.65])
-    gaps = np.array([0, 0.5, *[0.2] * (len(steps) - 1), 0.8, 0.4])
-    rights = np.cumsum(widths + gaps)
-    lefts, middles = rights - widths, rights - widths / 2
+    """Upward from the encoder's H through `steps`, to a state that is mixed with H again."""
+    boxes = ["BART encoder", *steps, "+", "BART decoder"]
+    heights = np.array([0.24, *[0.36] * len(steps), 0.2, 0.24])
+    gaps = np.array([0, 0.4, *[0.16] * (len(steps) - 1), 0.36, 0.18])
+    tops = np.cumsum(heights + gaps)
+    middles = tops - heights / 2
     for place, text in enumerate(boxes):
-        size = (widths[place], 0.22 if text == "+" else 0.5)
-        _box(axes, middles[place], 0, size, text, added=0 < place < len(boxes) - 1)
-    for (_, start), (end, _) in pairwise(zip(lefts, rights, strict=True)):
-        _arrow(axes, (start, 0), (end, 0))
-    fork = rights[0] + 0.22
-    _route(axes, (fork, 0), (fork, 0.58), (middles[-2], 0.58), (middles[-2], 0.11))
-    _box(axes, middles[-3], -0.62, (1.3, 0.24), links, added=True)
-    _arrow(axes, (middles[-3], -0.5), (middles[-3], -0.25))
-    words = [(fork - 0.11, 0.05, "H"), (middles[-2] - 0.4, 0.62, "λH")]
-    for x, y, text in [*words, (rights[-3] + 0.42, 0.05, f"(1 − λ){state}")]:
-        axes.text(x, y, text, ha="center", va="bottom", size=7)
+        size = (0.22 if text == "+" else 1.7, heights[place])
+        _box(axes, 0, middles[place], size, text, added=0 < place < len(boxes) - 1)
+        if place:
+            _arrow(axes, (0, tops[place - 1]), (0, tops[place] - heights[place]))
+    fork = tops[0] + 0.16
+    _route(axes, (0, fork), (-1.05, fork), (-1.05, middles[-2]), (-0.11, middles[-2]))
+    _box(axes, 1.45, middles[-3], (0.6, 0.36), links, added=True)
+    _arrow(axes, (1.15, middles[-3]), (0.85, middles[-3]))
+    words = [(0.05, fork, "H"), (-0.7, middles[-2] + 0.08, "λH")]
+    for x, y, text in [*words, (0.05, tops[-3] + 0.19, f"(1 − λ){state}")]:
+        axes.text(x, y, text, va="center", size=7)
     if len(steps) > 1:
-        corner, width = (lefts[1] - 0.08, -0.33), rights[-3] - lefts[1] + 0.16
-        axes.add_patch(Rectangle(corner, width, 0.66, fill=False, ec=INK, lw=0.6, ls="--"))
-        axes.text(corner[0] + width / 2, 0.37, "one graph layer, of a stack", ha="center", size=7)
-    axes.set(xlim=(-0.03, rights[-1] + 0.03), ylim=(-0.78, 0.78))
+        low = tops[1] - heights[1] - 0.07
+        height = tops[-3] - low + 0.07
+        axes.add_patch(Rectangle((-0.93, low), 1.86, height, fill=False, ec=INK, lw=0.6, ls="--"))
+        axes.text(0.98, middles[1], "one layer,\nof a stack", va="center", size=7)
+    axes.set(xlim=(-1.1, 1.8), ylim=(-0.03, tops[-1] + 0.03))
     axes.set_axis_off()
+
+
+def _halves(figure: Picture) -> list[Any]:
+    """Unlike two panels, they do not line up their margins."""
+    if figure.is_narrow:
+        figure.set_figheight(2 * figure.get_figheight())
+    shape = (2, 1) if figure.is_narrow else (1, 2)
+    return [half.subplots() for half in np.ravel(figure.subfigures(*shape))]
 
 
 @styled
 def gnn_figure(tokens: Sequence[str], links: Sequence[int]) -> Picture:
-    """Coref-GNN's architecture, and the graph of these tokens."""
-    figure = picture(PAGE, 2.9)
-    top, bottom = figure.subplots(2, height_ratios=[1.7, 1])
-    steps = ["Feed-forward,\nadd and norm\n(Eq. 1–2)", "Neighbours' mean,\nadd and norm\n(Eq. 3–4)"]
-    _fusion(top, steps, "Coreference graph G", "Hᴳ")
-    _graph(bottom, tokens, links)
-    figure.caption = (
-        "Orange parts are added to BART. Below is G for a model-written dialogue: it joins the "
-        "first token of each mention to that of its antecedent, in both directions."
+    """Coref-GNN's architecture, and the graph of these tokens' opening turns."""
+    figure, n = picture(PAGE, 2.4), _opening(tokens, 3)
+    flow, graph = _halves(figure)
+    steps = ["Feed-forward,\nadd and norm (Eq. 1–2)", "Neighbours' mean,\nadd and norm (Eq. 3–4)"]
+    _fusion(flow, steps, "Graph G", "Hᴳ")
+    _graph(graph, tokens[:n], links[:n])
+    figure.heading = "Figure 4. Coref-GNN: its layers, and the graph that they read"
+    figure.note = (
+        f"{FUSED} The arcs are G for the opening turns of a model-written dialogue. They join the "
+        "first token of each mention to that of the one before it, in both directions."
     )
     return figure
 
 
 @styled
 def attention_figure(tokens: Sequence[str], links: Sequence[int]) -> Picture:
-    """Coref-Attention's architecture, and the matrix A^c of these tokens."""
-    breaks = [index for index, token in enumerate(tokens) if token == "\n"]
-    n = breaks[SHOWN_TURNS - 1] if len(breaks) >= SHOWN_TURNS else len(tokens)
-    figure = picture(PAGE, 4.4)
-    grid = figure.add_gridspec(2, height_ratios=[1, 1.8])
-    above, below = map(figure.add_subfigure, (grid[0], grid[1]))
-    step = "Coreference-guided attention:\nAᶜH, each cluster's mean (Eq. 5)"
-    _fusion(above.subplots(), [step], "Weight matrix Aᶜ", "AᶜH")
-    weights = attention_matrix(torch.tensor(links[:n])).numpy()
-    _matrix(below.subplots(1, 3, width_ratios=[1, 4, 1.6])[1], tokens[:n], links[:n], weights, "")
-    for margin in (below.axes[0], below.axes[2]):
-        margin.set_axis_off()
-    figure.caption = (
-        "Orange parts are added to BART, and the sum is Eq. 6. Below is Aᶜ for the opening turns "
-        "of a model-written dialogue. A token with no link attends to itself."
+    """Coref-Attention's architecture, and the matrix A^c of these tokens' opening turns."""
+    figure, n = picture(PAGE, 2.6), _opening(tokens, 2)
+    flow, matrix = _halves(figure)
+    _fusion(flow, ["Each cluster's mean,\nAᶜH (Eq. 5)"], "Matrix\nAᶜ", "AᶜH")
+    _matrix(matrix, tokens[:n], links[:n])
+    figure.heading = "Figure 5. Coref-Attention: its layer, and the matrix that it reads"
+    figure.note = (
+        f"{FUSED} The grid is Aᶜ for the opening turns of a model-written dialogue. A token "
+        "attends equally to all that mean the same as it does, or with no link to itself."
     )
     return figure
 
@@ -156,20 +164,29 @@ def transformer_figure(heads: Sequence[tuple[int, int]], count: int) -> Picture:
     _arrow(axes, (middle, top - 0.72), (middle, top - 0.28))
     axes.set(xlim=(-0.6, count - 0.4), ylim=(-0.4, top + 0.4))
     axes.set_axis_off()
-    figure.caption = (
-        "In the orange heads, Aᶜ takes the place of the attention weights. Heads count from zero."
+    figure.heading = "Figure 7. Coref-Transformer: the attention heads that it replaces"
+    figure.note = (
+        "The paper's model for summarizing SAMSum's chats. Small boxes are attention heads, "
+        "counted from zero. In the orange ones, the coreference matrix Aᶜ replaces the attention "
+        "weights."
     )
     return figure
 
 
+@styled
 def figure4(results: Results) -> Picture:
+    """Coref-GNN."""
     return gnn_figure(*map(results.analysis("bundled").get, ("tokens", "links")))
 
 
+@styled
 def figure5(results: Results) -> Picture:
+    """Coref-Attention."""
     return attention_figure(*map(results.analysis("bundled").get, ("tokens", "links")))
 
 
+@styled
 def figure7(results: Results) -> Picture:
+    """Coref-Transformer."""
     shares = results.analysis("probe")
     return transformer_figure(choose_heads(shares), len(shares["identity"][0]))

@@ -3,9 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from corefsum.coref.clusters import Clusters
-from corefsum.coref.colours import as_html
-from corefsum.coref.people import people_in
 from corefsum.data.corpora import all_bundled
 from corefsum.data.dialogue import Dialogue
 from corefsum.report.rated import example_labels
@@ -13,11 +10,11 @@ from corefsum.report.results import Results
 
 Labels = Mapping[str, Mapping[str, Mapping[str, float]]]  # by dialogue, system and measure
 BY_ROUGE = (
-    "These are the dialogues where Coref-Attention's ROUGE-2 gain is highest and lowest. Nobody "
+    "They are those where Coref-Attention's ROUGE-2 gain is highest and lowest. Nobody "
     "has rated them, and a summary with a higher score may still be wrong."
 )
 BY_LABELS = (
-    "These are the dialogues where {} scores favour Coref-Attention most and least. A win needs "
+    "They are those where {} scores favour Coref-Attention most and least. A win needs "
     "the higher score, no rater's mark for a wrong reference, and a score above zero."
 )
 
@@ -28,15 +25,6 @@ class Case(NamedTuple):
     dialogue: Dialogue
     base: str
     attention: str
-
-    def html(self, clusters: Clusters) -> str:
-        cells = [as_html(self.dialogue.text, clusters)] + [
-            as_html(summary, people_in(summary, self.dialogue, clusters))
-            for summary in (self.base, self.attention)
-        ]
-        heads = (f"{self.kind}: ROUGE-2 {self.gain:+.1f}", "BART-base", "Coref-Attention")
-        head = "".join(f'<th style="text-align:left;width:18em">{text}</th>' for text in heads)
-        return f"<table><tr>{head}</tr><tr><td>{'</td><td>'.join(cells)}</td></tr></table>"
 
 
 def _outcome(labels: Mapping[str, Mapping[str, float]]) -> tuple[int, float]:
@@ -83,4 +71,6 @@ def bundled_examples(results: Results) -> tuple[list[Case], str]:
         if labels
         else BY_ROUGE
     )
-    return win_and_loss(base, attention, all_bundled(), labels), f"Summaries: {runs.source}. {rule}"
+    return win_and_loss(
+        base, attention, all_bundled(), labels
+    ), f"The summaries are {runs.source}. The dialogues are model-written. {rule}"

@@ -1,90 +1,120 @@
-"""The answer on one screen: three sentences and a table, for the report and the README."""
+"""The short answer and its table, with which the README, the report and the site open."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from corefsum.report import reported
-from corefsum.report.claims import Claim, all_claims, trained
+from corefsum.report.claims import FEW_SEEDS, SMALLER, Finding, finding, rescoring_claim, trained
+from corefsum.report.experiments import EXPERIMENTS, Outcome
+from corefsum.report.reported import FUSIONS
 from corefsum.report.results import Results
-from corefsum.report.runs import Runs, in_order, intervals_of, label
-from corefsum.report.table import (
-    Cell,
-    Column,
-    Columns,
-    Table,
-    gain_column,
-    markdown_text,
-    score_column,
-)
-from corefsum.report.verdicts import Size, Verdict
+from corefsum.report.runs import Runs, intervals_note, label
+from corefsum.report.table import Cell, Column, Columns, Table, gain_column, score_column
+from corefsum.report.verdicts import Verdict
+from corefsum.report.wording import COUNTS, listed, span, training_in_words
 
 
-def _listed(items: Sequence[str]) -> str:
-    return ", and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+def _opening(found: Mapping[str, Finding], runs: str) -> str:
+    verdicts = {one.verdict for one in found.values()}
+    gained = [label(name) for name in found if found[name].verdict is Verdict.CONFIRMED]
+    if not found:
+        return "We have not yet tested whether adding coreference improves the summaries."
+    if len(gained) == len(FUSIONS):
+        return f"In our {runs}, adding coreference improved the summaries."
+    if gained:
+        return f"In our {runs}, only {listed(gained)} clearly improved the summaries."
+    if verdicts == {Verdict.UNCLEAR}:
+        return f"Our {runs} cannot tell whether adding coreference improves the summaries."
+    if verdicts == {Verdict.CONTRADICTED}:
+        return f"In our {runs}, adding coreference made the summaries worse."
+    if all(one.measured.value <= 0 for one in found.values()):
+        return f"In our {runs}, adding coreference did not improve the summaries."
+    return f"In our {runs}, adding coreference brought no clear gain."
 
 
-def _outcome(claim: Claim) -> str:
-    verdict, size = claim.finding.verdict.value, claim.finding.size
-    if size and size.value is Size.RULED_OUT and verdict is not Verdict.CONTRADICTED:
-        return "smaller" if verdict is Verdict.SUPPORTED else Size.RULED_OUT
-    return verdict
-
-
-def _topics(claims: Sequence[Claim], outcome: str) -> str:
-    """The topics that had this outcome, each with the models that it holds for."""
-    topics = []
-    for topic in dict.fromkeys(claim.topic for claim in claims if claim.topic):
-        about = [claim for claim in claims if claim.topic == topic]
-        found = [claim for claim in about if _outcome(claim) == outcome]
-        if len(found) == len(about):
-            topics.append(topic)
-        elif found:
-            topics.append(f"{topic} ({', '.join(label(str(claim.model)) for claim in found)})")
-    return _listed(topics)
-
-
-def short_answer(results: Results) -> dict[str, str]:
-    """What reproduced, what did not, and what was not tested."""
-    claims = all_claims(results)
-
-    def clauses(**wordings: str) -> list[str]:
-        found = {words: _topics(claims, key.replace("_", " ")) for key, words in wordings.items()}
-        return [words.format(topics) for words, topics in found.items() if topics]
-
-    is_full_scale = any(runs.is_full_scale for runs in results.groups if runs.tests_paper)
-    scale = "" if is_full_scale else " at our scale"
-    parts = {
-        "Reproduced": clauses(supported="{}", smaller="{}, though by less than in the paper"),
-        "Not reproduced": clauses(
-            ruled_out=f"a gain of the paper's size is ruled out{scale} for {{}}",
-            contradicted="the evidence contradicts {}",
-            inconclusive="we cannot tell about {}",
-        ),
-        "Not tested": clauses(not_tested="{}")
-        + (
-            [] if is_full_scale else ["the paper's own schedule, 20 epochs with the authors' links"]
-        ),
-    }
-    return {heading: f"{'; '.join(found) or 'nothing'}." for heading, found in parts.items()}
-
-
-def _seeds(runs: Runs) -> str:
-    counts = {name: len(runs.variants[name]) for name in runs.models}
-    repeated = [
-        f"{count} seeds of {runs.label(name)}" for name, count in counts.items() if count > 1
+def _evidence(found: Mapping[str, Finding]) -> list[str]:
+    claimed = span(reported.difference("rouge2", name) or 0 for name in FUSIONS)
+    sentences = [
+        "The paper reports that its three methods raise ROUGE-2, a score of overlap with a "
+        f"person's summary, by {claimed} points over plain BART."
     ]
-    once = ["one of each other model" if repeated else "one seed"] if 1 in counts.values() else []
-    return _listed(repeated + once)
+    if not found:
+        return sentences
+    gains = [one.measured for one in found.values()]
+    measured = f"We measured {span((gain.value for gain in gains), sign=True)}"
+    if len(found) < len(FUSIONS):
+        measured += f" for {listed(map(label, found))}"
+    if any(one.note == FEW_SEEDS for one in found.values()):
+        sentences.append(f"{measured}. Too few runs were repeated to tell all of that from luck.")
+    else:
+        sentences.append(f"{measured}, give or take {span(g.high - g.value for g in gains)}.")
+    short = (Verdict.NOT_FOUND, Verdict.CONTRADICTED)
+    if count := sum(one.verdict in short or one.note == SMALLER for one in found.values()):
+        methods = "all three" if count == len(FUSIONS) else f"{COUNTS[count]} of the three"
+        sentences.append(f"For {methods}, our results exclude a gain as large as the paper's.")
+    return sentences
+
+
+def _set_up(results: Results, found: Mapping[str, Finding]) -> list[str]:
+    groups: dict[Runs, list[str]] = {}
+    for runs, name in (pair for pair in results.judged_models if pair[1] in found):
+        groups.setdefault(runs, []).append(label(name))
+    if len(groups) != 1:
+        return [f"For {listed(own)}, w{training_in_words(r)[1:]}" for r, own in groups.items()]
+    (runs,) = groups
+    ours, papers = runs.values("base", "rouge2").mean(), reported.TABLE_2["base"][3] or 0
+    scores = f"our plain BART scores {ours:.1f}, and the paper's {papers}."
+    if all(one.verdict is Verdict.CONFIRMED and not one.note for one in found.values()):
+        return [training_in_words(runs)]
+    if round(ours, 1) > papers:
+        return [
+            training_in_words(runs),
+            f"Part of the difference may lie in the baseline: {scores}",
+        ]
+    return [training_in_words(runs), f"For comparison, {scores}"]
+
+
+def _still_open(results: Results, outcomes: Sequence[Outcome | None]) -> list[str]:
+    sentences = [outcome.line for outcome in outcomes if outcome]
+    waiting = [one.name for one, done in zip(EXPERIMENTS, outcomes, strict=True) if not done]
+    if waiting:
+        count = (
+            f"{COUNTS[len(waiting)].capitalize()} experiments" if waiting[1:] else "One experiment"
+        )
+        verb = "are" if waiting[1:] else "is"
+        sentences.append(f"{count} that could change this {verb} still open: {listed(waiting)}.")
+    did = "did" if rescoring_claim(results).finding.verdict is Verdict.CONFIRMED else "did not"
+    sentences.append(f"We {did} reproduce the scores of the authors' released summaries.")
+    if not (ratings := results.ratings()):
+        return [*sentences, "No person has rated ours yet."]
+    if not ratings["enough"]:
+        return [*sentences, "Too few people have rated ours for a verdict."]
+    return [*sentences, "People have rated ours; the report's Tables 5 and 6 have their scores."]
+
+
+def short_answer(results: Results) -> str:
+    """In Markdown: what we found, how our training differed, and what is still open."""
+    found = {name: one for name in FUSIONS if (one := trained(results, name)).measured}
+    outcomes = [experiment.outcome(results) for experiment in EXPERIMENTS]
+    runs = "main runs" if any(one and one.shows_gain for one in outcomes) else "runs"
+    paragraphs = (
+        [f"**{_opening(found, runs)}**", *_evidence(found)],
+        _set_up(results, found),
+        _still_open(results, outcomes),
+    )
+    return "\n\n".join(" ".join(sentences) for sentences in paragraphs if sentences)
 
 
 def headline_table(results: Results) -> Table:
+    """Each model's gain in ROUGE-2 and its verdict, beside the paper's gain."""
+
     def row(runs: Runs | None, name: str) -> list[Cell]:
-        printed = reported.TABLE_2[name][3] if name in reported.MODELS else None
+        cells: list[Cell] = [None, len(runs.variants[name]) if runs else None, None, None]
+        if name != "base":
+            found = finding(runs, name)
+            cells[0], cells[2:] = found.verdict, [found.measured, found.printed]
         ours = runs.values(name, "rouge2").mean() if runs else None
-        cells: list[Cell] = [label(name), runs.source if runs else None, printed, ours]
-        if name == "base":
-            return [*cells, None, None, None, None]
-        found, gain = trained(results, name), reported.difference("rouge2", name)
-        return [*cells, gain, found.measured, found.verdict, found.size]
+        printed = reported.TABLE_2[name][3] if name in reported.MODELS else None
+        return [label(name), *cells, ours, printed, runs.source if runs else None]
 
     judged = results.judged_models
     largest = results.largest_with("base")  # shown even before any variant has joined it
@@ -93,31 +123,20 @@ def headline_table(results: Results) -> Table:
         row(runs, name)
         for runs in groups
         for name in runs.models
-        if name == "base" or (runs, name) in judged
+        if (runs, name) in judged or (name == "base" and runs is not results.outside)
     ]
     shown = {name for _, name in judged} | ({"base"} if groups else set())
-    for name in sorted(reported.MODELS.keys() - shown, key=in_order):
-        rows.append(row(results.largest_with(name), name))
+    rows += [row(None, name) for name in reported.MODELS if name not in shown]
+    gains = [gain_column("Gain, ours"), Column("Gain, paper", "+.1f", max)]
+    scores = [score_column("R-2, ours", ".1f"), score_column("R-2, paper", ".1f")]
+    columns: Columns = ["Model", "Verdict", "Seeds", *gains, *scores, "Source"]
+    if len(groups) == 1:  # the note names it
+        columns, rows = columns[:-1], [cells[:-1] for cells in rows]
     notes = [
-        "R-2 is ROUGE-2 F1, ours by rouge-score. The paper's scorer is uncertain, so compare the "
-        "gains over BART-base.",
-        *([f"Brackets are corrected {intervals_of(r for r, _ in judged)}."] if judged else []),
-        *(f"Source: {runs.source}, {runs.amount}; {_seeds(runs)}." for runs in groups),
+        "R-2 is ROUGE-2 F1 on SAMSum's test dialogues, and a gain is over BART-base. Compare gains "
+        "rather than scores, since the paper's scorer is uncertain.",
+        *(runs.about for runs in groups),
+        "Seeds counts a model's training runs.",
+        intervals_note(runs for runs, _ in judged),
     ]
-    for runs, name in judged:
-        if (swap := runs.difference(name, "swap_own")) and runs.supports(swap, "swap_own"):
-            notes.append(
-                f"{label(name)} gains {swap} points on the swap test, an automatic, secondary "
-                "measure of who did what."
-            )
-    scores = [score_column("R-2, paper", ".1f"), score_column("R-2, ours", ".1f")]
-    gains = [Column("Gain, paper", "+.1f", max), gain_column("Gain, ours")]
-    columns: Columns = ["Model", "Source", *scores, *gains, "A gain is", "The paper's gain is"]
-    return Table("The paper's gains, and ours", columns, rows, " ".join(notes))
-
-
-def headline(results: Results) -> str:
-    sentences = (
-        f"- **{key}:** {markdown_text(text)}" for key, text in short_answer(results).items()
-    )
-    return "\n".join(sentences) + f"\n\n{headline_table(results).markdown()}\n"
+    return Table("The paper's gains, and ours", columns, rows, " ".join(notes).strip())

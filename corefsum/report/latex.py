@@ -112,8 +112,7 @@ def as_latex(
     grid: list[list[str]],
     numeric: list[bool],
     best: set[tuple[int, int]],
-    title: str,
-    note: str,
+    caption: str,
     name: str,
 ) -> str:
     """`grid` starts with the headings. Its "Source" column becomes a heading over each block."""
@@ -121,7 +120,7 @@ def as_latex(
     sources = [dict(zip(grid[0], row, strict=True)).get("Source") for row in grid[1:]]
     names, *rows = ([row[place] for place in shown] for row in grid)
     layout = Layout([names, *rows], [numeric[place] for place in shown])
-    caption_lines = len(title + note) // (PAGE if layout.is_wide else COLUMN) * 3 // 2
+    caption_lines = len(caption) // (PAGE if layout.is_wide else COLUMN) * 3 // 2
     pages: list[list[str]] = [[]]
     used = caption_lines
     for index, (row, source) in enumerate(zip(rows, sources, strict=True)):
@@ -137,9 +136,11 @@ def as_latex(
         pages[-1].append(" & ".join(cells) + r" \\")
         used += layout.height(row)
     head = " & ".join(layout.heading(*pair) for pair in enumerate(names)) + r" \\"
-    floats = [_float(layout, [head, *pages[0]], f"{title} {note}".strip(), name)]
+    floats = [_float(layout, [head, *pages[0]], caption, name)]
     for part, page in enumerate(pages[1:], 2):
-        floats.append(_float(layout, [head, *page], f"{title} (Continued.)", f"{name}-{part}"))
+        floats.append(
+            _float(layout, [head, *page], "The table above, continued.", f"{name}-{part}")
+        )
     return "% Needs \\usepackage{booktabs,tabularx}\n" + "\n".join(floats)
 
 

@@ -13,10 +13,19 @@ from corefsum.report.frame import rouge_column
 from corefsum.report.rated import SHIPPED
 from corefsum.report.results import Results
 from corefsum.report.runs import Runs, in_order, label
-from corefsum.report.study_tables import ROUGES
-from corefsum.report.table import Cell, Column, Columns, Printed, Table, number, score_column
+from corefsum.report.table import (
+    ROUGES,
+    Cell,
+    Column,
+    Columns,
+    Printed,
+    Table,
+    number,
+    score_column,
+)
 
 Rows = list[list[Cell]]
+SAMSUMS = "SAMSum's"
 
 
 def _title(results: Results, table: str, title: str) -> str:
@@ -26,7 +35,7 @@ def _title(results: Results, table: str, title: str) -> str:
 def _rescored(results: Results) -> list[tuple[str, str, Any]]:
     """Each system whose summaries were not trained for here, its source, and its scores."""
     systems = {} if results.is_own_corpus else results.analysis("rescored")
-    return [(s, "ours (no training)" if s == LEAD else "rescored", systems[s]) for s in systems]
+    return [(s, "ours: no training" if s == LEAD else "rescored", systems[s]) for s in systems]
 
 
 def _printed(results: Results, table: Mapping[str, Sequence[Any]], spec: str) -> Rows:
@@ -37,7 +46,24 @@ def _printed(results: Results, table: Mapping[str, Sequence[Any]], spec: str) ->
 def _models(results: Results) -> list[tuple[Runs, str]]:
     """Scores on a user's corpus never stand beside scores on SAMSum."""
     groups = (runs for runs in results.groups if runs.is_own_corpus == results.is_own_corpus)
-    return [(runs, name) for runs in groups for name in runs.models]
+    outside = [(runs, name) for runs, name in results.compared if runs is results.outside]
+    return [*((runs, name) for runs in groups for name in runs.models), *outside]
+
+
+def _headline_models(results: Results) -> list[tuple[Runs, str]]:
+    """The headline study, and any model that it lacks, with the baseline of that model."""
+    judged = results.judged_models
+    pairs = {*judged, *((runs, "base") for runs, _ in judged)}
+    return [
+        (runs, name)
+        for runs, name in _models(results)
+        if results.is_own_corpus or runs is results.lead or (runs, name) in pairs
+    ]
+
+
+def _tested_on(models: Sequence[tuple[Runs, str]]) -> str:
+    sizes = " or ".join(dict.fromkeys(f"{runs.sizes['test']:,}" for runs, _ in models))
+    return f" Ours are means over seeds, on {sizes} test dialogues." if sizes else ""
 
 
 def table1(results: Results) -> Table:
@@ -46,12 +72,14 @@ def table1(results: Results) -> Table:
     for split, ours in results.analysis("corpus").items():
         sizes = (ours[key] for key in ("dialogues", "speakers", "turns", "words"))
         overlap = None if split == "train" else ours["also_in_train"]
-        rows.append([split, "ours (all data)", *sizes, overlap])
+        rows.append([split, "ours: counted", *sizes, overlap])
     return Table(
         "Table 1. SAMSum",
         ["Split", "Source", "Dialogues", "Speakers", "Turns", "Summary words", "Also in train"],
         rows,
-        "Words are NLTK tokens, so punctuation counts.",
+        "The number of dialogues, and their mean speakers, turns and summary words. Words are NLTK "
+        "tokens, so punctuation counts. 'Also in train' counts dialogues that the training split "
+        "has too.",
     )
 
 
@@ -62,17 +90,30 @@ def table2(results: Results, scorer: str = "rouge-score") -> Table:
     uncertain = " The paper's own scorer is uncertain." if rows else ""
     for system, source, scores in _rescored(results):
         rows.append([system, source, *(scores[scorer][metric][part] for metric, part in cells)])
-    for runs, name in _models(results):
+    for runs, name in (models := _headline_models(results)):
         means = (runs.values(name, rouge_column(*cell, scorer)).mean() for cell in cells)
         rows.append([runs.label(name), runs.source, *means])
-    title = f"ROUGE on the test split, by {scorer}"
+    title = f"ROUGE on {'the' if results.is_own_corpus else SAMSUMS} test split, by {scorer}"
     return Table(
         _title(results, "Table 2", title) if scorer == "rouge-score" else title,
         ["Model", "Source", *(score_column(f"{r} {part}") for r in ROUGES for part in "FPR")],
         rows,
-        f"Our rows are means over seeds, by {signature(scorer)}.{uncertain} Compare only rows with "
-        "the same test dialogues; the list of runs gives each run's number.",
+        f"F is F1, P precision and R recall, by {signature(scorer)}.{uncertain}"
+        + _tested_on(models),
     )
+
+
+def other_studies(results: Results) -> Table:
+    """ROUGE and length in the studies that Table 2 leaves out."""
+    headline, measures = _headline_models(results), (*METRICS, "rouge1-p", "words")
+    models = [pair for pair in _models(results) if pair not in headline]
+    rows = [
+        [runs.label(name), runs.source, *(runs.values(name, m).mean() for m in measures)]
+        for runs, name in models
+    ]
+    columns: Columns = ["Model", "Source", *map(score_column, (*ROUGES, "R-1 precision")), "Words"]
+    note = f"F1 by rouge-score, and the mean words in a summary.{_tested_on(models)}"
+    return Table("ROUGE in our other studies", columns, rows, note)
 
 
 def table3(results: Results) -> Table:
@@ -86,16 +127,11 @@ def table3(results: Results) -> Table:
     for runs, name in large:
         means = (runs.values(name, rouge_column(m, "f", "py-rouge")).mean() for m in METRICS)
         rows.append([runs.label(name), runs.source, *means])
-    notes = ["The paper does not say which variant its large model is."]
-    for runs in dict.fromkeys(runs for runs, _ in large):
-        trained = "adapters" if runs.settings.get("lora_rank") else "all weights"
-        notes.append(f"In {runs.name}, {trained} of {runs.backbone} were {runs.amount}.")
-    if not large:
-        notes.append(
-            "No large model of ours has been tested; make reproduce PROFILE=large does it."
-        )
+    note = "F1 on SAMSum's test split. The paper does not say which variant its large model is."
+    if large and all(runs.settings.get("lora_rank") for runs, _ in large):
+        note += " Ours train only small adapters, and leave the rest of BART as it was."
     columns: Columns = ["Model", "Source", *map(score_column, ROUGES)]
-    return Table("Table 3. BART-large models, by py-rouge", columns, rows, " ".join(notes))
+    return Table("Table 3. BART-large models, by py-rouge", columns, rows, note + _tested_on(large))
 
 
 def table4(results: Results) -> Table:
@@ -107,25 +143,29 @@ def table4(results: Results) -> Table:
             rows.append(["Reference", runs.source, words.mean(), words.std()])
     else:
         test = results.analysis("corpus")["test"]
-        rows.append(["Reference", "ours (all data)", test["words"], test["words_sd"]])
+        rows.append(["Reference", "ours: counted", test["words"], test["words_sd"]])
     for system, source, scores in _rescored(results):
         rows.append([system, source, scores["words"], scores["words_sd"]])
-    for runs, name in _models(results):
+    for runs, name in _headline_models(results):
         words = runs.scores(name, "words").to_numpy()
         rows.append([runs.label(name), runs.source, words.mean(), words.std()])
     title = _title(results, "Table 4", "Summary length")
-    note = "Mean words and their standard deviation, in NLTK tokens."
+    note = (
+        f"Mean words in summaries of {'the' if results.is_own_corpus else SAMSUMS} test dialogues, "
+        "and their standard deviation (SD). Words are NLTK tokens, so punctuation counts."
+    )
     return Table(title, ["Model", "Source", "Words", "SD"], rows, note)
 
 
 def ratings_note(ratings: Any, measures: Sequence[str], kind: str) -> str:
     agreement = ", ".join(f"{number(ratings['measures'][m]['alpha'])} for {m}" for m in measures)
+    who = "People's ratings" if kind == "person" else "The model-labelled ratings"
     notes = [
-        f"{ratings['raters']} rater(s), {ratings['dialogues']} dialogue(s); 95% intervals over "
-        f"dialogues. Krippendorff's α is {agreement}."
+        f"{who} are by {ratings['raters']} rater(s) on {ratings['dialogues']} dialogue(s), with "
+        f"95% intervals over dialogues. Their agreement (Krippendorff's α) is {agreement}."
     ]
     if kind == "model":
-        notes.insert(0, "The raters are language models, and no person checked their labels.")
+        notes.append("Those raters are language models, and no person checked their labels.")
         notes.append("Models share their mistakes, so their agreement is no sign of being right.")
     if not ratings["enough"]:
         notes.append(
@@ -138,7 +178,8 @@ def ratings_note(ratings: Any, measures: Sequence[str], kind: str) -> str:
         ends = check.get("kappa_interval") if ratings["enough"] else None
         interval = f" [{number(ends[0])}, {number(ends[1])}]" if ends else ""
         notes.append(
-            f"On {check['summaries']} summaries that FacEval's annotators also labelled, κ for a "
+            f"On {check['summaries']} summaries that the annotators of FacEval (Wang et al., 2022) "
+            "also labelled, agreement with them (Cohen's κ) on a "
             f"wrong person is {number(check['kappa'])}{interval}; these raters flagged "
             f"{number(check['flagged'], 0)}%, and FacEval's "
             f"{number(check['flagged_by_faceval'], 0)}%."
@@ -146,10 +187,16 @@ def ratings_note(ratings: Any, measures: Sequence[str], kind: str) -> str:
     return " ".join(notes)
 
 
-def _rated(results: Results, kind: str, title: str, columns: list[Column], printed: Rows) -> Table:
-    """The paper's raters were people, so its figures stand only beside people's."""
-    rows, measures = printed if kind == "person" else [], [c.name.lower() for c in columns]
-    if ratings := results.ratings(kind):
+def _rated(results: Results, title: str, note: str, columns: list[Column], rows: Rows) -> Table:
+    """People's ratings and language models' have rows of their own, and are never pooled."""
+    measures, notes = [column.name.lower() for column in columns], [note]
+    if not results.is_own_corpus:
+        notes.append("The summaries are of SAMSum's test dialogues. People rated the paper's.")
+    if not results.ratings():
+        notes.append("No person has rated ours.")
+    for kind, mark in (("person", "rated by people"), ("model", "model-labelled")):
+        if not (ratings := results.ratings(kind)):
+            continue
         means = [ratings["measures"][measure]["mean"] for measure in measures]
         names = {"base": ratings["runs"].label("base"), SHIPPED: "Shipped summarizer"}
         for name in sorted(means[0], key=in_order):
@@ -157,34 +204,25 @@ def _rated(results: Results, kind: str, title: str, columns: list[Column], print
                 Interval(*mean[name]) if ratings["enough"] else mean[name][0] for mean in means
             )
             if runs := ratings["shipped" if name == SHIPPED else "runs"]:
-                rows.append([names.get(name, label(name)), runs.source, *cells])
-        note = ratings_note(ratings, measures, kind)
-    else:
-        note = f"Ours are not rated yet: no {kind} has rated them. docs/rating.md says how to."
-    return Table(title, ["Model", "Source", *columns], rows, note)
+                rows.append([names.get(name, label(name)), f"{mark}; {runs.source}", *cells])
+        notes.append(ratings_note(ratings, measures, kind))
+    return Table(title, ["Model", "Source", *columns], rows, " ".join(notes))
 
 
-def table5(results: Results, kind: str = "person") -> Table:
+def table5(results: Results) -> Table:
     """Raters' scores."""
     printed = _printed(results, {name: [x] for name, x in reported.TABLE_5.items()}, ".2f")
-    title = (
-        "People's scores, from -2 to 2"
-        if kind == "person"
-        else "Scores from -2 to 2, model-labelled"
-    )
-    return _rated(
-        results, kind, _title(results, "Table 5", title), [score_column("Score")], printed
-    )
+    title = _title(results, "Table 5", "Raters' mean scores")
+    note = "A summary scores −2 if it is unacceptable, 0 if it is acceptable, and 2 if it is good."
+    return _rated(results, title, note, [score_column("Score")], printed)
 
 
-def table6(results: Results, kind: str = "person") -> Table:
+def table6(results: Results) -> Table:
     """The errors that raters marked."""
-    title = "Percentage of summaries with each error" + (
-        "" if kind == "person" else ", model-labelled"
-    )
+    title = _title(results, "Table 6", "Percentage of summaries with each error")
     columns = [Column(error.capitalize(), ".0f", min) for error in ERRORS]
-    printed = _printed(results, reported.TABLE_6, ".0f")
-    return _rated(results, kind, _title(results, "Table 6", title), columns, printed)
+    note = "A wrong reference gives something to the wrong person."
+    return _rated(results, title, note, columns, _printed(results, reported.TABLE_6, ".0f"))
 
 
 def table7(results: Results) -> Table:
@@ -200,5 +238,5 @@ def table7(results: Results) -> Table:
             "Coref-Attention",
         ],
         [[case.kind, case.gain, case.dialogue.text, case.base, case.attention] for case in cases],
-        note,
+        f"ΔR-2 is Coref-Attention's ROUGE-2 less BART-base's. {note}",
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import wraps
+from textwrap import fill
 from typing import Any
 
 import numpy as np
@@ -10,39 +11,30 @@ from matplotlib.ticker import MaxNLocator, NullLocator
 from corefsum.evaluation.intervals import Interval
 from corefsum.evaluation.records import Record
 from corefsum.report import reported
-from corefsum.report.analysis_tables import probe_label
+from corefsum.report.analysis_tables import PROBE, probe_label
+from corefsum.report.claims import finding
+from corefsum.report.experiments import long_runs, validation_curves
 from corefsum.report.grouping import what_differs
+from corefsum.report.positive_control import with_yardstick
 from corefsum.report.results import Results
-from corefsum.report.runs import CONTROLS, LABELS, Runs, in_order, intervals_of, label
-from corefsum.report.style import (
-    COLOURS,
-    COLUMN,
-    DASHES,
-    GREY,
-    INK,
-    MARKERS,
-    PAGE,
-    Picture,
-    picture,
-    styled,
-)
+from corefsum.report.runs import CONTROLS, LABELS, Runs, in_order, intervals_note, label
+from corefsum.report.style import COLUMN, DASHES, GREY, INK, MARKERS, PAGE, Picture, picture, styled
 
 FEWEST_IN_GROUP = 5
-REPORTED: dict[str, Any] = {"marker": "v", "color": COLOURS[2], "ls": "", "label": "reported"}
+REPORTED: dict[str, Any] = {"marker": "v", "color": "C2", "ls": "", "label": "reported"}
 
 
 def _look(variant: str, among: Sequence[str]) -> dict[str, Any]:
     """Our models keep their colour and marker in every plot, and their controls share them."""
     index = list(dict.fromkeys([*LABELS, *among])).index(CONTROLS.get(variant, variant))
-    marker = MARKERS[(index + index // len(COLOURS)) % len(MARKERS)]
-    return {"color": COLOURS[index % len(COLOURS)], "marker": marker}
+    return {"color": f"C{index}", "marker": MARKERS[(index + index // len(MARKERS)) % len(MARKERS)]}
 
 
-def _legend(figure: Picture, axes: Any) -> None:
+def legend_below(figure: Picture, axes: Any) -> None:
     """Below the plot, which grows to make room for any number of names."""
     lines = {line.get_label(): line for line in axes.lines if line.get_label()[:6] != "_child"}
     width, height = figure.get_size_inches()
-    columns = max(1, int(width / (0.3 + 0.05 * max(map(len, lines)))))
+    columns = max(1, int(width / (0.3 + 0.052 * max(map(len, lines)))))
     figure.set_size_inches(width, height + 0.16 * -(-len(lines) // columns))
     spacing = {"columnspacing": 0.8, "handletextpad": 0.4, "handlelength": 1.6}
     figure.legend(lines.values(), lines, loc="outside lower center", ncols=columns, **spacing)
@@ -51,11 +43,12 @@ def _legend(figure: Picture, axes: Any) -> None:
 def of_group(draw: Callable[[Runs], Picture | None]) -> Callable[..., Picture | None]:
     """Draw a group of runs, by default the lead one, and add it to the caption."""
 
+    @styled
     @wraps(draw)
     def captioned(results: Results, runs: Runs | None = None) -> Picture | None:
-        if not (runs := runs or results.lead) or not (figure := styled(draw)(runs)):
+        if not (runs := runs or results.lead) or not (figure := draw(runs)):
             return None
-        figure.caption += f" Source: {runs.source}, {runs.amount}."
+        figure.note += f" {runs.about}"
         return figure
 
     return captioned
@@ -66,7 +59,7 @@ def figure6(results: Results) -> Picture:
     """How often each head of the last layer wins the probe."""
     shares = results.analysis("probe")
     figure = picture(COLUMN, 2.3)
-    axes, looks = figure.subplots(), (("#DDDDDD", "////"), ("white", ""), (COLOURS[1], ""))
+    axes, looks = figure.subplots(), (("#DDDDDD", "////"), ("white", ""), ("C1", ""))
     heads = np.arange(len(shares["identity"][-1]))
     for place, (way, (face, hatch)) in enumerate(zip(shares, looks, strict=True)):
         x, name = heads + 0.28 * (place - 1), probe_label(way)
@@ -77,63 +70,71 @@ def figure6(results: Results) -> Picture:
         axes.plot(head + 0.28, share, **REPORTED)
     axes.set(xticks=heads, xlabel=f"Head of encoder layer {layer}", ylabel="Dialogues won (%)")
     figure.legend(loc="outside lower center", ncols=2, handlelength=1.2, columnspacing=1)
-    figure.caption = (
-        "Bars are ours (no profile): the pretrained encoder on the authors' validation rows, "
-        "with three target matrices. Heads count from zero."
-    )
+    figure.heading = "Figure 6. Which head is most like the target matrix"
+    figure.note = f"{PROBE} Bars are ours, and give the share of dialogues that each head wins."
     return figure
 
 
 def _forest(axes: Any, rows: Sequence[tuple[Runs, str]], measure: str, quantity: str) -> None:
-    """Each variant's gain over its baseline, and the paper's."""
+    """Each variant's gain over its baseline, and the paper's. Several studies get headings."""
     axes.axvline(0, color=GREY, linewidth=0.6)
-    for row, (runs, name) in enumerate(rows):
-        if gain := runs.difference(name, measure):
-            axes.plot([gain.low, gain.high], [row, row], color=INK)
-            axes.plot(gain.value, row, "o", color=INK, label="ours")
-        if runs.tests_paper and (printed := reported.difference(measure, name)) is not None:
-            axes.plot(printed, row - 0.2, **REPORTED)
-    is_mixed = len({runs.name for runs, _ in rows}) > 1
-    names = [runs.label(name) + (f", {runs.name}" if is_mixed else "") for runs, name in rows]
-    axes.set_yticks(range(len(rows)), names)
-    axes.set(xlabel=quantity, ylim=(len(rows) - 0.5, -0.7))
+    groups = list(dict.fromkeys(runs for runs, _ in rows))
+    names: dict[int, str] = {}
+    for place, (runs, name) in enumerate(rows):
+        row = place + (groups.index(runs) + 1 if groups[1:] else 0)
+        names[row], found = runs.label(name), finding(runs, name, measure)
+        if groups[1:] and row - 1 not in names:
+            where = {"transform": axes.get_yaxis_transform(), "ha": "right", "va": "center"}
+            look = {"style": "italic", "size": "small", "backgroundcolor": axes.get_facecolor()}
+            axes.text(1, row - 1, runs.source, in_layout=False, **where, **look)
+        if gain := found.measured:
+            axes.plot([gain.low, gain.high], [row, row], color="C0")
+            axes.plot(gain.value, row, "o", color="C0", label="measured")
+        if found.printed is not None:
+            axes.plot(found.printed, row - 0.2, **REPORTED)
+    axes.set_yticks(
+        list(names), [fill(name, 25, break_on_hyphens=False) for name in names.values()]
+    )
+    axes.set(xlabel=quantity, ylim=(max(names) + 0.5, -0.7))
+
+
+def _forests(rows: Sequence[tuple[Runs, str]], quantities: dict[str, str], heading: str) -> Picture:
+    groups = list(dict.fromkeys(runs for runs, _ in rows))
+    figure = picture(PAGE, 0.35 + 0.24 * (len(rows) + len(groups)))
+    panels = figure.pair(sharey=True) if len(quantities) > 1 else [figure.subplots()]
+    for axes, (measure, quantity) in zip(panels, quantities.items(), strict=True):
+        _forest(axes, rows, measure, quantity)
+    legend_below(figure, panels[0])
+    figure.heading = heading
+    notes = [
+        "A dot is a model's score less that of plain BART, and its line is the interval.",
+        intervals_note(groups),
+    ]
+    figure.note = " ".join([*notes, *(runs.about for runs in groups)])
+    return figure
 
 
 @styled
 def headline_gains(results: Results) -> Picture | None:
     """The paper's gains in ROUGE-2, beside ours."""
-    if not (rows := results.judged_models):
-        return None
-    figure = picture(PAGE, 0.55 + 0.22 * len(rows))
-    axes = figure.subplots()
-    _forest(axes, rows, "rouge2", "ROUGE-2 gain over BART-base")
-    _legend(figure, axes)
-    groups = dict.fromkeys(runs for runs, _ in rows)
-    sources = (
-        f"{runs.source} for {', '.join(label(name) for own, name in rows if own is runs)}"
-        if len(groups) > 1
-        else runs.source
-        for runs in groups
-    )
-    figure.caption = f"Bars are corrected {intervals_of(groups)}. Source: {'; '.join(sources)}."
-    return figure
+    rows, heading = results.judged_models, "Each model's gain in ROUGE-2, with its interval"
+    return _forests(rows, {"rouge2": "Gain in ROUGE-2"}, heading) if rows else None
 
 
-@of_group
-def gains_plot(runs: Runs) -> Picture | None:
-    """Each variant's difference from plain BART, with its interval."""
-    if not runs.others:
-        return None
-    figure = picture(PAGE, 0.8 + 0.24 * len(runs.others))
-    measures = {"rouge1": "ΔROUGE-1 F1", "rouge2": "ΔROUGE-2 F1", "swap_own": "ΔSwap test (%)"}
-    panels = figure.subplots(1, 3, sharey=True)
-    for axes, (measure, quantity) in zip(panels, measures.items(), strict=True):
-        _forest(axes, [(runs, name) for name in runs.others], measure, quantity)
-    _legend(figure, panels[1])
-    figure.caption = (
-        f"Each variant, less {runs.label('base')}. Bars are corrected {intervals_of([runs])}."
-    )
-    return figure
+@styled
+def controls_plot(results: Results) -> Picture | None:
+    """Each control under its model, and the positive control, as gains over plain BART."""
+    rows = [
+        (runs, name)
+        for runs in results.groups
+        for model in runs.others
+        if (own := [name for name in runs.others if CONTROLS.get(name) == model])
+        for name in (model, *own)
+    ]
+    if hidden := with_yardstick(results):
+        rows += [(hidden, name) for name in hidden.variants if name != "base"]
+    quantities = {"rouge2": "Gain in ROUGE-2", "swap_own": "Gain on the swap test (%)"}
+    return _forests(rows, quantities, "Each model beside its controls") if rows else None
 
 
 @of_group
@@ -147,25 +148,11 @@ def lengths(runs: Runs) -> Picture:
     axes.boxplot(list(words.values()), orientation="horizontal", tick_labels=list(words), **look)
     axes.invert_yaxis()
     axes.set(xlabel="Words in a summary", xlim=(0, None))
-    figure.caption = "Every seed's test summaries."
-    return figure
-
-
-@of_group
-def precision_recall(runs: Runs) -> Picture | None:
-    """ROUGE-1 precision against recall, for each run."""
-    if not runs.models:
-        return None
-    figure = picture(COLUMN, 2.3)
-    axes = figure.subplots()
-    for name in runs.models:
-        recall, precision = (runs.seed_means(f"rouge1-{part}", name) for part in "rp")
-        axes.plot(recall, precision, ls="", label=runs.label(name), **_look(name, runs.models))
-    axes.set(xlabel="ROUGE-1 recall", ylabel="ROUGE-1 precision")
-    axes.margins(0.15)
-    axes.xaxis.set_major_locator(MaxNLocator(5))
-    _legend(figure, axes)
-    figure.caption = "A point for each seed."
+    figure.heading = "The spread of summary lengths"
+    figure.note = (
+        "Every seed's summaries, and the references that people wrote. A box holds the middle "
+        "half, its line is the median, and dots lie over 1.5 boxes away."
+    )
     return figure
 
 
@@ -196,7 +183,7 @@ def gain_by_group(runs: Runs) -> Picture | None:
     if not names or max(own.sum() for own in groupings["Speakers"].values()) < FEWEST_IN_GROUP:
         return None
     figure = picture(PAGE, 2.2)
-    panels = figure.subplots(1, 2, sharey=True)
+    panels = figure.pair(sharey=True)
     for axes, (title, groups) in zip(panels, groupings.items(), strict=True):
         axes.axhline(0, color=GREY, linewidth=0.6)
         for name, offset in zip(names, _offsets(len(names)), strict=True):
@@ -207,20 +194,25 @@ def gain_by_group(runs: Runs) -> Picture | None:
                     look = _look(name, runs.models)
                     _gain_bar(axes, x + 0.6 * offset, gain.interval(), label(name), look)
         axes.set_xticks(range(3), [f"{group}\nn = {own.sum()}" for group, own in groups.items()])
-        axes.set(xlabel=title, xlim=(-0.5, 2.5))
-    panels[0].set_ylabel("ROUGE-2 gain")
-    _legend(figure, panels[0])
-    figure.caption = f"Exploratory: bars are uncorrected {intervals_of([runs])}."
+        axes.set(xlabel=title, ylabel="ROUGE-2 gain", xlim=(-0.5, 2.5))
+    legend_below(figure, panels[0])
+    figure.heading = "The gain over plain BART, by speakers and by dialogue length"
+    figure.note = (
+        "n counts the test dialogues. This is exploratory: the lines are 95% intervals over "
+        "dialogues and any repeated seeds, with no correction for their number."
+    )
     return figure
 
 
 @styled
 def gain_by_size(results: Results) -> Picture | None:
-    """Needs a model that was compared with the same backbone at two sizes of training set."""
-    points: dict[tuple[str, int], Runs] = {}
-    for runs, name in results.compared:
+    """Needs a model that was compared with the baseline at two sizes, for equally many epochs."""
+    by_epochs: dict[int, dict[tuple[str, int], Runs]] = {}
+    for runs, name in (pair for pair in results.compared if pair[0] is not results.outside):
         if name in runs.models and (runs.tests_paper or results.is_own_corpus):
-            points.setdefault((name, runs.sizes["train"]), runs)
+            alike = by_epochs.setdefault(runs.settings["epochs"], {})
+            alike.setdefault((name, runs.sizes["train"]), runs)
+    points = max(by_epochs.values(), key=lambda own: len({size for _, size in own}), default={})
     names = sorted({name for name, _ in points}, key=in_order)
     if len(points) == len(names):
         return None
@@ -238,13 +230,41 @@ def gain_by_size(results: Results) -> Picture | None:
     axes.set(xscale="log", xlabel="Training dialogues", ylabel="ROUGE-2 gain")
     axes.set_xticks(sizes, [f"{size:,}" for size in sizes])
     axes.xaxis.set_minor_locator(NullLocator())
-    _legend(figure, axes)
+    legend_below(figure, axes)
     groups = list(dict.fromkeys(points.values()))
     differing = what_differs([runs.records for runs in groups])[0].keys()
     also = sorted(differing - {"study", "name", "data_sha256", "train_size"})
-    sources = "; ".join(f"{runs.source}, {runs.amount}" for runs in groups)
-    figure.caption = f"Bars are corrected {intervals_of(groups)}. Source: {sources}."
-    figure.caption += f" These studies also differ in {', '.join(also)}." if also else ""
+    figure.heading = "Does the gain over plain BART grow with the training set?"
+    figure.note = " ".join([intervals_note(groups), *(runs.about for runs in groups)])
+    if also:
+        figure.note += f" The studies also differ in {', '.join(also).replace('_', ' ')}."
+    return figure
+
+
+@styled
+def gain_by_epoch(results: Results) -> Picture | None:
+    """Validation ROUGE-2 after each epoch, and Coref-Attention's gain in it."""
+    if not (runs := long_runs(results)):
+        return None
+    figure = picture(PAGE, 1.9)
+    scores, gains = figure.pair(sharex=True)
+    curves = {name: validation_curves(runs, name) for name in ("base", "attention")}
+    epochs = np.arange(curves["base"].shape[1]) + 1
+    for name, seeds in curves.items():
+        look = _look(name, [])
+        scores.plot(epochs, seeds.T, color=look["color"], linewidth=0.4)
+        scores.plot(epochs, seeds.mean(axis=0), label=label(name), **look)
+    gains.axhline(0, color=GREY, linewidth=0.6)
+    gains.plot(epochs, curves["attention"].mean(axis=0) - curves["base"].mean(axis=0), **look)
+    scores.set(xlabel="Epoch", ylabel="Validation ROUGE-2")
+    gains.set(xlabel="Epoch", ylabel="Coref-Attention's gain")
+    gains.xaxis.set_major_locator(MaxNLocator(8, integer=True))
+    legend_below(figure, scores)
+    figure.heading = "Does a gain appear with longer training?"
+    figure.note = (
+        f"On {runs.sizes['validation']} validation dialogues, after each pass over the training "
+        f"set. Thin lines are single seeds, and thick ones their means. {runs.about}"
+    )
     return figure
 
 
@@ -258,7 +278,7 @@ def _curves(records: dict[str, Record], key: str, quantity: str) -> Picture:
     axes.set(xlabel="Training step", ylabel=quantity)
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     axes.ticklabel_format(axis="y", useOffset=False)
-    _legend(figure, axes)
+    legend_below(figure, axes)
     return figure
 
 
@@ -267,7 +287,7 @@ def loss_curve(record: Record) -> Picture:
     """One run's training loss at each step."""
     runs = Runs([record])
     figure = _curves({runs.label(record.variant): record}, "loss", "Training loss")
-    figure.caption = f"Source: {runs.source}."
+    figure.heading, figure.note = "The training loss at each step", runs.about
     return figure
 
 
@@ -280,5 +300,9 @@ def lambda_curves(runs: Runs) -> Picture | None:
     ):
         return None
     figure = _curves(learning, "lambda", "λ")
-    figure.caption = "The first seed of each model that learns λ."
+    figure.heading = "λ over training"
+    figure.note = (
+        "λ is the weight that a model gives to BART's own states, and 1 − λ goes to the links. "
+        f"The paper's ends at {reported.LAMBDA} for Coref-Attention. Each line is a first seed."
+    )
     return figure

@@ -48,6 +48,7 @@ TABLE_6 = {
     "transformer": (32, 12, 14, 12),
 }
 HEADS = {5: (7, 95.2), 6: (5, 68.9)}  # by layer: the winning head and its share of dialogues
+EPOCHS = 20
 LAMBDA = 0.69
 REPAIR_PERCENT = 19
 UNREPAIRED_LOSS_PERCENT = 10

@@ -6,8 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from corefsum.evaluation.records import Record, read_records
+from corefsum.evaluation.records import Record, read_record, read_records
 from corefsum.report.grouping import comparable, what_differs
+from corefsum.report.outside import outside_runs
 from corefsum.report.rated import ratings_of_runs
 from corefsum.report.reported import MODELS
 from corefsum.report.runs import Runs, as_setting
@@ -21,23 +22,31 @@ class Results:
     """A folder of run records, in groups that may be compared."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder, records = folder, read_records(folder)
-        studies: dict[str, list[list[Record]]] = {}
-        for group in comparable(records):
-            studies.setdefault(group[0].run["study"], []).append(group)
-        self.groups = [
-            Runs(group, [as_setting(*pair) for pair in differs.items()])
-            for groups in studies.values()
-            for group, differs in zip(groups, what_differs(groups), strict=True)
-        ]
-        self.groups.sort(key=lambda r: (not r.tests_paper, -r.examples_seen, -len(r.records)))
+        self.folder = folder
+        paths = sorted([*folder.glob("*/run.json"), *folder.glob("*/*/run.json")])
+        records = {path.parent: read_record(path.parent) for path in paths}
+        self.groups = [*map(Runs, comparable([r for r in records.values() if "study" in r.run]))]
+        self.groups.sort(
+            key=lambda r: (not r.tests_paper, not r.is_whole, -r.examples_seen, -len(r.records))
+        )
         self.is_own_corpus = bool(self.groups) and all(runs.is_own_corpus for runs in self.groups)
+        self._tell_apart()
         self._fill_swap_baseline()
+        evaluations = {path: r for path, r in records.items() if "study" not in r.run}
+        self.outside = outside_runs(folder, evaluations, self.groups)
+
+    def _tell_apart(self) -> None:
+        """Groups that would have one title also name the settings in which they differ."""
+        for title in {runs.title for runs in self.groups}:
+            alike = [runs for runs in self.groups if runs.title == title]
+            for runs, marks in zip(alike, what_differs([r.records for r in alike]), strict=True):
+                runs.title = ", ".join([title, *(as_setting(*mark) for mark in marks.items())])
 
     def _fill_swap_baseline(self) -> None:
         """Older records lack this column, which depends only on the test dialogues."""
-        for runs in self.groups:
-            if runs.settings["corpus"] == "samsum" and (passed := self._own("swap_baseline")):
+        if (self.folder / "analysis/swap_baseline.json").exists():
+            passed = self.analysis("swap_baseline")
+            for runs in (runs for runs in self.groups if runs.settings["corpus"] == "samsum"):
                 known = 100 * runs.frame["dialogue"].map(passed).astype(float)
                 runs.frame["swap_baseline"] = runs.frame["swap_baseline"].fillna(known)
 
@@ -45,6 +54,8 @@ class Results:
     def frame(self) -> pd.DataFrame:
         """A row for each system, seed and dialogue, in each group that it is compared in."""
         frames = [runs.frame.assign(source=runs.source) for runs in self.groups]
+        if runs := self.outside:
+            frames.append(runs.frame.query("system != 'base'").assign(source=runs.source))
         return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
 
     def largest_with(self, *variants: str, study: str | None = None) -> Runs | None:
@@ -55,7 +66,7 @@ class Results:
     @property
     def compared(self) -> list[tuple[Runs, str]]:
         """Each variant that has a baseline to be compared with, and its group."""
-        return [(runs, name) for runs in self.groups for name in runs.others]
+        return [(r, name) for r in filter(None, [*self.groups, self.outside]) for name in r.others]
 
     @property
     def judged_models(self) -> list[tuple[Runs, str]]:
@@ -63,38 +74,29 @@ class Results:
         return [
             (runs, name)
             for runs, name in self.compared
-            if name in runs.models and runs is self.largest_with(name, "base")
+            if name in runs.models
+            and (self.is_own_corpus or runs in (self.outside, self.largest_with(name, "base")))
         ]
 
     @property
     def lead(self) -> Runs | None:
-        """What the plots show: the largest group with the paper's four models, or the fullest."""
+        """The headline study: the largest group with the paper's four models, or the fullest."""
         fullest = max(self.groups, key=lambda r: (r.tests_paper, len(r.others)), default=None)
         return self.largest_with(*MODELS) or fullest
 
-    def decoded_again(self, runs: Runs) -> Runs | None:
-        """Those of these runs that have also written summaries of one forced length."""
-        forced = {
-            (record.run.get("history_sha256"), record.run["data_sha256"]["test"]): record
-            for record in read_records(self.folder / EQUAL_LENGTH)
-        }
+    def tested_again(self, runs: Runs, pattern: str) -> list[Record]:
+        """Those of these runs whose weights also wrote a record in a folder of this pattern."""
+        others = read_records(self.folder, pattern)
+        by_weights = {(r.run.get("history_sha256"), r.variant, r.test_digest): r for r in others}
         again = []
-        for run in (record.run for record in runs.records):
-            if found := forced.get((digest(run["history"]), run["data_sha256"]["test"])):
-                again.append(
-                    Record(
-                        run | {"settings": run["settings"] | found.run["settings"]},
-                        found.predictions,
-                    )
-                )
-        return Runs(again) if again else None
+        for own in runs.records:
+            if found := by_weights.get((digest(own.run["history"]), own.variant, own.test_digest)):
+                settings = own.run["settings"] | found.run["settings"]
+                again.append(Record(own.run | {"settings": settings}, found.predictions))
+        return again
 
     def analysis(self, name: str) -> Any:
         return stored_analysis(self.folder, name)
-
-    def _own(self, name: str) -> Any:
-        """An analysis in this very folder, if there is one."""
-        return self.analysis(name) if (self.folder / "analysis" / f"{name}.json").exists() else None
 
     @cached_property
     def _ratings(self) -> dict[str, Any]:

@@ -13,19 +13,18 @@ from corefsum.evaluation.intervals import (
     Estimate,
     Interval,
     Variance,
-    bootstrap_variance,
     dialogue_variance,
-    gain_at_equal_length,
     seed_variance,
 )
 from corefsum.evaluation.records import Record
 from corefsum.report.frame import as_frame
-from corefsum.report.reported import FUSIONS, MODELS, least_size
-from corefsum.report.verdicts import Judgement, Size, Verdict, verdict
+from corefsum.report.reported import FUSIONS, MODELS
 
+SHOWN = "base-shown"  # the baseline that sees the speakers, among runs that do not
 LABELS = MODELS | {
     "named": "Named (not in the paper)",
     "gnn-identity": "Identity GNN (not in the paper)",
+    SHOWN: "BART-base, speakers shown",
 }
 # Each control, and the model that it is a control for.
 CONTROLS = {
@@ -33,6 +32,7 @@ CONTROLS = {
     "attention-released": "attention",
     "attention-unrepaired": "attention",
     "transformer-shuffled": "transformer",
+    "transformer-released": "transformer",
     "transformer-random": "transformer",
 }
 RIVALS = ("gnn", "transformer")  # which the paper says that Coref-Attention beats
@@ -53,43 +53,59 @@ def as_setting(name: str, value: Any) -> str:
     return f"{name}={PurePath(value).name if PurePath(str(value)).is_absolute() else value}"
 
 
-class Runs:
-    """Records that share their data and settings. `marks` tell two groups of one study apart."""
+def in_epochs(count: int) -> str:
+    return "one epoch" if count == 1 else f"{count} epochs"
 
-    def __init__(self, records: Sequence[Record], marks: Sequence[str] = ()) -> None:
+
+class Runs:
+    """Records that share their data and settings."""
+
+    def __init__(self, records: Sequence[Record]) -> None:
         self.records = sorted(records, key=lambda record: (in_order(record.variant), record.seed))
         self.frame = as_frame(self.records)
         self.variants: dict[str, list[Record]] = {}
         for record in self.records:
             self.variants.setdefault(record.variant, []).append(record)
         self.models = [name for name in self.variants if name not in CONTROLS]
-        self.others = [name for name in self.variants if name != "base" and self.has("base")]
+        run = self.records[0].run
+        self.name, self.profile = run["study"], run["profile"]
+        self.settings, self.sizes = run["settings"], run["dialogues"]
+        self.is_hidden = self.settings.get("hide_speakers", False)  # read as a control only
+        is_compared = self.has("base") and not self.is_hidden
+        self.others = [name for name in self.variants if name != "base" and is_compared]
         self.controlled = {c: model for c, model in CONTROLS.items() if self.has(c, model)}
         self.comparisons = max(1, len(self.judged()))
         self.scores = cache(self._scores)
 
-        run = self.records[0].run
-        self.name, self.settings, self.sizes = run["study"], run["settings"], run["dialogues"]
         self.examples_seen = self.sizes["train"] * self.settings["epochs"]
-        epochs = (
-            "one epoch" if self.settings["epochs"] == 1 else f"{self.settings['epochs']} epochs"
-        )
-        self.amount = (
-            f"trained on {self.sizes['train']:,} dialogues for {epochs} "
-            f"and tested on {self.sizes['test']:,}"
-        )
         self.backbone = PurePath(self.settings["backbone"]).name
-        self.is_large = run["profile"] == "large" or "large" in self.backbone
+        self.is_large = self.profile == "large" or "large" in self.backbone
         self.is_own_corpus = self.settings["corpus"] == "files"
-        self.tests_paper = not (self.is_large or self.is_own_corpus)
-        self.is_full_scale = run["profile"] == "paper" and not run["changes"]
-        self.scale = "" if self.is_full_scale or self.is_own_corpus else " at this scale"
+        self.is_whole = self.settings["corpus"] == "samsum" and not self.settings["train_size"]
+        self.tests_paper = not (self.is_large or self.is_own_corpus or self.is_hidden)
+        self.is_full_scale = self.profile == "paper" and not run["changes"]
         changes = [as_setting(*change) for change in sorted(run["changes"].items())]
-        self.description = ", ".join([f"the {run['profile']} profile", *changes])
-        precisions = "+".join(sorted({r.run["settings"]["precision"] for r in self.records}))
-        backbone = [] if self.backbone == "bart-base" else [self.backbone]
-        warning = [] if run["is_result"] else ["no result"]
-        self.source = f"ours ({', '.join([self.name, *backbone, *marks, precisions, *warning])})"
+        self.description = ", ".join([f"the {self.profile} profile", *changes])
+        corpus = {"samsum": "SAMSum", "files": "of your"}.get(self.settings["corpus"], "bundled")
+        self.data = f"{self.sizes['train']:,} {corpus} dialogues"
+        if self.is_whole:
+            self.data = "all of SAMSum"
+        unusual = {
+            self.backbone: self.backbone != "bart-base",
+            "the authors' links": self.settings["resolver"] == "released",
+            "speakers hidden": self.is_hidden,
+            "no result": not run["is_result"],
+        }
+        marks = (mark for mark, applies in unusual.items() if applies)
+        self.title = ", ".join([self.data, in_epochs(self.settings["epochs"]), *marks])
+
+    @property
+    def source(self) -> str:
+        return f"ours: {self.title}"
+
+    @property
+    def about(self) -> str:
+        return f"Ours: {self.title}; tested on {self.sizes['test']:,} dialogues."
 
     def has(self, *variants: str) -> bool:
         return all(variant in self.variants for variant in variants)
@@ -124,9 +140,6 @@ class Runs:
     def seed_means(self, measure: str, variant: str = "base") -> list[float]:
         return self.scores(variant, measure).mean().dropna().tolist()
 
-    def seed_range(self, measure: str, variant: str = "base") -> float:
-        return float(np.ptp(self.seed_means(measure, variant) or [0.0]))
-
     def seed_noise(self, measure: str = "rouge2") -> Variance:
         return seed_variance(self.seed_means(measure, name) for name in self.variants)
 
@@ -149,49 +162,23 @@ class Runs:
         estimate = self.estimate(variant, measure, baseline, among)
         return estimate.interval(self.comparisons) if estimate else None
 
-    def at_equal_length(self, variant: str, measure: str = "rouge2") -> Interval:
-        """The gain that is left after a line through gain against extra words is taken away."""
-        gains, extra = (
-            self.values(variant, m) - self.values("base", m) for m in (measure, "words")
-        )
-        left = gain_at_equal_length(gains, extra, 1)
-        slope = np.cov(gains, extra, bias=True)[0, 1] / extra.var() if extra.var() else 0.0
-        scores = {
-            n: self.scores(n, measure) - slope * self.scores(n, "words") for n in self.variants
-        }
-        seeds = _seed_share(scores, variant, "base")
-        return Estimate(left.value, bootstrap_variance(left), seeds).interval(self.comparisons)
-
     def knows_seed_noise(self, measure: str = "rouge2") -> bool:
         return self.seed_noise(measure).freedom >= SEEDS_NEEDED - 1
 
-    def judge(self, gain: Interval, measure: str = "rouge2") -> Judgement:
-        """Without repeated seeds, even a clear difference may be one run's luck."""
-        if not self.knows_seed_noise(measure):
-            return Judgement(Verdict.INCONCLUSIVE, f"{self.scale}; seed noise is unmeasured")
-        return Judgement(verdict(gain), self.scale)
 
-    def supports(self, gain: Interval, measure: str = "rouge2") -> bool:
-        return self.judge(gain, measure).value is Verdict.SUPPORTED
-
-    def judge_size(self, gain: Interval, printed: float, measure: str = "rouge2") -> Judgement:
-        """Could the true gain be as large as the difference that the paper printed?"""
-        is_short = gain.high < least_size(printed, measure)
-        is_ruled_out = is_short and self.knows_seed_noise(measure)
-        return Judgement(Size.RULED_OUT, self.scale) if is_ruled_out else Judgement(Size.POSSIBLE)
-
-
-def intervals_of(groups: Iterable[Runs]) -> str:
+def intervals_note(groups: Iterable[Runs]) -> str:
     """What these groups' intervals allow for. One seed of each model says nothing about seeds."""
-    groups = list(dict.fromkeys(groups))
-    unrepeated = [runs.source for runs in groups if not runs.seed_noise().freedom]
-    if not unrepeated:
-        return "95% intervals over dialogues and seeds"
+    if not (groups := list(dict.fromkeys(groups))):
+        return ""
+    unrepeated = [runs.title for runs in groups if not runs.seed_noise().freedom]
+    over = "dialogues and seeds"
     if len(unrepeated) == len(groups):
-        return "95% intervals over dialogues alone, as no seed is repeated"
+        over = "dialogues alone, as no seed is repeated"
+    elif unrepeated:
+        over += f" (dialogues alone for {' and '.join(unrepeated)}, where no seed is repeated)"
+    counts = " or ".join(dict.fromkeys(str(runs.comparisons) for runs in groups))
     return (
-        "95% intervals over dialogues and seeds, but over dialogues alone in "
-        f"{' and '.join(unrepeated)}, where no seed is repeated"
+        f"Intervals cover 95% over {over}, widened for {counts} comparisons by Bonferroni's rule."
     )
 
 

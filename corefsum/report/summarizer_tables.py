@@ -12,13 +12,16 @@ from corefsum.evaluation.rouge import METRICS
 from corefsum.report.paper_tables import ratings_note
 from corefsum.report.rated import SHIPPED
 from corefsum.report.results import Results
-from corefsum.report.study_tables import ROUGES
-from corefsum.report.table import Cell, Column, Columns, Table, gain_column, score_column
+from corefsum.report.table import ROUGES, Cell, Column, Columns, Table, gain_column, score_column
 from corefsum.storage import home, read_json
 
 TRIALS, TESTED = "validation/large-trials", "large/shipped"  # under results/
 YARDSTICK = "named"
-SOURCE = "Ours (large, trained on 2,048 dialogues, one seed)"
+SOURCE = "Ours: BART-large, 2,048 SAMSum dialogues, one seed"
+CANDIDATES = (
+    "base is plain BART, attention is Coref-Attention, named-addressed also says whom each turn "
+    "answers, and named-margin is also taught to avoid summaries with two names exchanged."
+)
 WRONG = "wrong reference"
 
 
@@ -54,7 +57,7 @@ def trial_scores(results: Results) -> Table | None:
         f"difference from {YARDSTICK}. The references have "
         f"{usual.column('reference_words').mean():.1f} words. A summary is reworded if renaming "
         "the speakers changes more than their names and pronouns. Brackets are uncorrected 95% "
-        "intervals over dialogues."
+        f"intervals over dialogues. {CANDIDATES}"
     )
     return Table("Choosing the summarizer: ROUGE", columns, rows, note)
 
@@ -73,7 +76,8 @@ def _reading(folder: Path, yardstick: str, title: str, source: str) -> Table | N
     columns: Columns = ["Model", Column("Wrong person, %", ".1f", min)]
     columns += [Column(f"Less {yardstick}'s", "+.1f", min), Column("Incomplete, %", ".1f", min)]
     note = (
-        f"{source} Each summary was read blind, and scored −2, 0 or 2. Intervals are uncorrected. "
+        f"{source} Each summary was read blind, scored −2, 0 or 2, and marked if it gives "
+        "something to the wrong person or is incomplete. Intervals are uncorrected. "
         + ratings_note(found, [WRONG], "model")
     )
     return Table(f"{title}, model-labelled", [*columns, score_column("Score")], rows, note)
@@ -81,14 +85,18 @@ def _reading(folder: Path, yardstick: str, title: str, source: str) -> Table | N
 
 def trial_reading(results: Results) -> Table | None:
     """Model-labelled errors of the candidates for the shipped summarizer."""
-    title, source = "Choosing the summarizer: who did what", f"{SOURCE}, on validation dialogues."
+    title, source = (
+        "Choosing the summarizer: who did what",
+        f"{SOURCE}, on validation dialogues. {CANDIDATES}",
+    )
     return _reading(_stored(results, TRIALS), YARDSTICK, title, source)
 
 
 def peer_reading(results: Results) -> Table | None:
+    """Model-labelled errors of the shipped summarizer, beside other large models."""
     source = (
-        "The shipped model is ours (large). The others are rescored from the summaries that "
-        "FacEval released, on its test dialogues."
+        "The shipped model is ours. The others are rescored from the summaries of SAMSum's test "
+        "dialogues that FacEval released."
     )
     title = "The shipped summarizer beside other large models"
     return _reading(_stored(results, TESTED), SHIPPED, title, source)

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from corefsum.coref.colours import escape
 from corefsum.evaluation.intervals import Interval
 from corefsum.evaluation.spreadsheet import as_csv
+from corefsum.report.glossary import standing_alone
 from corefsum.report.latex import as_latex
-from corefsum.report.verdicts import Judgement
 
 ROUGES = ("R-1", "R-2", "R-L")
 NUMERIC = re.compile(r"([-+–\d.,% ±\[\]]|inf)*")
@@ -30,7 +30,7 @@ class Printed(NamedTuple):
     spec: str
 
 
-Cell = str | int | float | Printed | Interval | Judgement | None
+Cell = str | int | float | Printed | Interval | None
 Columns = list[str | Column]
 
 
@@ -51,14 +51,12 @@ def cell_text(cell: Cell, spec: str = ".2f") -> str:
         return "{} [{}, {}]".format(*(format(x, spec) for x in cell))
     if isinstance(cell, Printed):
         cell, spec = cell
-    elif isinstance(cell, str | int | Judgement):
+    elif isinstance(cell, str | int):
         return str(cell)
     return "–" if cell is None or cell != cell else format(cell, spec)
 
 
 def _value(cell: Cell) -> Any:
-    if isinstance(cell, Judgement):
-        return str(cell)
     return cell.value if isinstance(cell, Interval | Printed) else cell
 
 
@@ -130,11 +128,19 @@ class Table:
                     best |= {(row, place) for row in shown if shown[row] == top}
         return best
 
+    @property
+    def caption(self) -> str:
+        """The title, the note and the meaning of each label, for somebody else's article."""
+        labels = " ".join(text for row in [self.names, *self.texts] for text in row)
+        return standing_alone(self.title, self.note, labels)
+
     def markdown(self) -> str:
+        return f"{self.grid()}\n\n{markdown_text(self.note)}".rstrip()
+
+    def grid(self) -> str:
         rule = ["--:" if numeric else "---" for numeric in self._is_numeric()]
         lines = [[*map(markdown_text, row)] for row in [self.names, *self.texts]]
-        grid = "\n".join(f"| {' | '.join(row)} |" for row in [lines[0], rule, *lines[1:]])
-        return f"{grid}\n\n{markdown_text(self.note)}".rstrip()
+        return "\n".join(f"| {' | '.join(row)} |" for row in [lines[0], rule, *lines[1:]])
 
     def csv(self) -> str:
         values = self._values()
@@ -143,10 +149,8 @@ class Table:
 
     def latex(self, name: str = "results") -> str:
         """A float labelled `tab:name`. It needs booktabs and tabularx."""
-        title = re.sub(r"^Table \d\W+", "", self.title)
-        title = title[:1].upper() + title[1:] + ("" if title.endswith("?") else ".")
         grid = [self.names, *self.texts]
-        return as_latex(grid, self._is_numeric(), self._best_cells(), title, self.note, name)
+        return as_latex(grid, self._is_numeric(), self._best_cells(), self.caption, name)
 
     def _repr_html_(self) -> str:
         numeric = self._is_numeric()

@@ -1,37 +1,22 @@
-"""Verdicts as values, and the one place that words them."""
+"""The five verdicts, and the rule that chooses among them."""
 
 from enum import StrEnum
-from typing import NamedTuple
 
 from corefsum.evaluation.intervals import Interval
 
 
 class Verdict(StrEnum):
-    SUPPORTED = "supported"
+    CONFIRMED = "confirmed"
     CONTRADICTED = "contradicted"
-    INCONCLUSIVE = "inconclusive"
+    NOT_FOUND = "not found"
+    UNCLEAR = "unclear"
     NOT_TESTED = "not tested"
-    EXPLORATORY = "exploratory"
 
 
-class Size(StrEnum):
-    """What the evidence says of a gain as large as the paper's."""
-
-    RULED_OUT = "ruled out"
-    POSSIBLE = "not ruled out"
-    OTHER_MEASURE = "measured differently"
-
-
-class Judgement(NamedTuple):
-    value: Verdict | Size
-    remark: str = ""
-
-    def __str__(self) -> str:
-        return self.value + self.remark
-
-
-def verdict(gain: Interval) -> Verdict:
-    """What an interval says about a claimed gain."""
+def verdict(gain: Interval, size: float | None = None) -> Verdict:
+    """What an interval says about a claimed gain. `size` is the gain claimed, if it is known."""
     if gain.low > 0:
-        return Verdict.SUPPORTED
-    return Verdict.CONTRADICTED if gain.high < 0 else Verdict.INCONCLUSIVE
+        return Verdict.CONFIRMED
+    if gain.high < 0:
+        return Verdict.CONTRADICTED
+    return Verdict.NOT_FOUND if size is not None and gain.high < size else Verdict.UNCLEAR

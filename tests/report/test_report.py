@@ -1,17 +1,19 @@
+import re
 import shutil
 
+import numpy as np
 import pytest
 from conftest import REPOSITORY, needs_samsum
+from planted import plant
 
 from corefsum import resolve
 from corefsum.chats.dialogues import as_dialogue
 from corefsum.coref.colours import numbered_like
 from corefsum.coref.people import people_in
 from corefsum.data.corpora import samsum
-from corefsum.evaluation.intervals import Interval
 from corefsum.report.chat_figures import Block, changed_mentions, panels
 from corefsum.report.document import write_report
-from corefsum.report.link_tables import reliance
+from corefsum.report.link_tables import link_use
 from corefsum.report.results import Results
 from corefsum.report.table import Table
 
@@ -19,19 +21,26 @@ HOSTILE = "<script>alert(1)</script> $x$ a|b \\nosuch{ [x](y) 100% _"
 
 
 @pytest.mark.parametrize(
-    ("removed", "shuffled", "swap_when_removed", "words"),
+    ("removed", "shuffled", "words"),
     [
-        (0.001, -0.001, Interval(-1, -3, 1), "ignores them"),
-        (0.001, 0.02, Interval(-1, -3, 1), "reacts to them; not clearly worse without"),
-        (-0.01, 0.0, Interval(-1, -3, 1), "reacts to them; not clearly worse without"),
-        (0.0, 0.0, Interval(2, 1, 3), "reacts to them; not clearly worse without"),
-        (0.01, 0.0, Interval(-1, -3, 1), "does worse without them"),
-        (0.0, 0.0, Interval(-2, -3, -1), "does worse without them"),
+        ([0.5, -0.5], [0.5, -0.5], "not clearly worse"),
+        ([0.9, -0.8], [1, 2], "does worse with shuffled ones"),
+        ([0.01, 0.02], [0, 0], "does worse without them"),
+        ([-1, -2], [0, 0], "not clearly worse"),
     ],
 )
-def test_reliance_on_links(removed, shuffled, swap_when_removed, words):
-    rises = {"removed": removed, "shuffled": shuffled}
-    assert reliance(rises, {"removed": swap_when_removed}) == words
+def test_a_rise_in_loss_counts_only_with_an_interval(tmp_path, removed, shuffled, words):
+    own = np.full(40, 30.0)
+    rises = {"own": [0, 0], "removed": removed, "shuffled": shuffled}
+    losses = {name: (own + np.tile(rise, 20)).tolist() for name, rise in rises.items()}
+    plant(tmp_path, "gnn", validation_losses=losses | {"tokens": [20] * 40})
+    plant(tmp_path, "attention", validation_loss={"own": 1, "removed": 9, "shuffled": 9})
+    plant(tmp_path, "named", swaps=[True] * 200)
+    each, means, swapped = link_use(Results(tmp_path)).frame.to_dict("records")
+    assert each["Reading"] == words
+    assert each["Loss rise, removed"] == pytest.approx(np.mean(removed) / 20)
+    assert (means["Reading"], means["Loss rise, removed"]) == ("not clearly worse", 8)
+    assert swapped["Reading"] == "does worse without them"
 
 
 def test_a_name_that_ends_a_phrase_is_coloured_in_a_summary():
@@ -52,6 +61,17 @@ def test_committed_report_is_fresh_and_figures_repeat(tmp_path):
             assert path.read_bytes() == (REPOSITORY / name).read_bytes(), (
                 f"{name}: run make figures"
             )
+
+
+def test_every_committed_caption_stands_alone():
+    sections = (REPOSITORY / "figures/README.md").read_text().split("\n## ")[1:]
+    linked = set()
+    for section in sections:
+        *_, caption, files = section.strip().split("\n\n")
+        assert "SAMSum is a corpus" in caption and "Liu, Shi and Chen" in caption, caption
+        assert not re.search(r"docs/|\bmake \w+\.|list of runs|notebook", caption), caption
+        linked |= set(re.findall(r"\]\((.*?)\)", files))
+    assert linked | {"README.md"} == {path.name for path in (REPOSITORY / "figures").iterdir()}
 
 
 def test_a_cluster_keeps_its_colour_through_repair():

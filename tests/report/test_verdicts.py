@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from conftest import REPOSITORY
-from planted import TEMPLATE, made_up, plant, plant_baseline
-from scipy.stats import ttest_ind
+from planted import FULL, TEMPLATE, made_up, plant, plant_baseline, with_analyses
+from scipy.stats import norm, ttest_ind
 
 from corefsum.chats.dialogues import as_dialogue
 from corefsum.data.corpora import all_bundled
@@ -23,62 +23,57 @@ from corefsum.evaluation.intervals import (
 from corefsum.evaluation.rating_analysis import export_labels
 from corefsum.evaluation.ratings import ERRORS, MIN_DIALOGUES, MIN_RATERS, RatingStudy
 from corefsum.report import link_tables, paper_tables, study_tables
-from corefsum.report.claims import all_claims, claims_table, trained
+from corefsum.report.claims import all_claims, claims_table, finding, trained
 from corefsum.report.examples import win_and_loss
 from corefsum.report.grouping import comparable
-from corefsum.report.headline import headline_table, short_answer
+from corefsum.report.headline import headline_table
 from corefsum.report.results import Results
 from corefsum.report.runs import Runs
 from corefsum.report.verdicts import verdict
 from corefsum.storage import write_json
 
 BETTER = {"base": 0, "attention": 2}  # scores
-UNMEASURED = "inconclusive; seed noise is unmeasured"
+LAPTOP = "ours: 2,048 SAMSum dialogues, one epoch"
 
 
 @pytest.fixture
 def folder(tmp_path):
-    shutil.copytree(
-        REPOSITORY / "results/analysis",
-        tmp_path / "analysis",
-        ignore=shutil.ignore_patterns("ratings*", "*labels*"),
-    )
-    return tmp_path
+    return with_analyses(tmp_path)
 
 
 @pytest.mark.parametrize(
-    ("base_shifts", "shift", "study", "words", "size"),
+    ("base_shifts", "shift", "words", "note"),
     [
-        ([0, 0.1, -0.1], 2, "paper", "supported", "not ruled out"),
-        ([0, 0.1, -0.1], -2, "paper", "contradicted", "ruled out"),
-        ([0, 0.1, -0.1], 0, "paper", "inconclusive", "ruled out"),
-        ([0, 0, 0], 0.8, "paper", "supported", "ruled out"),
-        ([0, 1.5, -1.5], 4, "paper", "inconclusive", "not ruled out"),
-        ([0, 0.1, -0.1], -2, "laptop", "contradicted at this scale", "ruled out at this scale"),
-        ([0, 0.1], 5, "paper", UNMEASURED, "not ruled out"),
-        ([0], -5, "paper", UNMEASURED, "not ruled out"),
+        ([0, 0.1, -0.1], 2, "confirmed", ""),
+        ([0, 0.1, -0.1], -2, "contradicted", ""),
+        ([0, 0.1, -0.1], 0, "not found", ""),
+        ([0, 0, 0], 0.8, "confirmed", "Smaller than the paper's."),
+        ([0, 1.5, -1.5], 4, "unclear", ""),
+        ([0, 0.1], 5, "unclear", "Too few seeds to judge."),
+        ([0, 0], 0, "unclear", "Too few seeds to judge."),
+        ([0], -5, "unclear", "Too few seeds to judge."),
     ],
 )
-def test_verdicts_on_planted_records(tmp_path, base_shifts, shift, study, words, size):
-    plant_baseline(tmp_path, base_shifts, study=study)
-    plant(tmp_path, "attention", shift, study=study)
+def test_verdicts_on_planted_records(tmp_path, base_shifts, shift, words, note):
+    plant_baseline(tmp_path, base_shifts)
+    plant(tmp_path, "attention", shift)
     found = trained(Results(tmp_path), "attention")
-    assert (str(found.verdict), str(found.size)) == (words, size)
+    assert (found.verdict, found.note, found.seeds) == (words, note, 1)
 
 
 @pytest.mark.parametrize(
-    ("measure", "printed", "high", "size"),
+    ("measure", "reach", "words"),
     [
-        ("rouge1-p", 3.8, 3.76, "not ruled out"),
-        ("rouge1-p", 3.8, 3.69, "ruled out"),
-        ("words", -1.04, 1.035, "not ruled out"),
-        ("words", -1.04, 1.02, "ruled out"),
+        ("rouge1-p", 3.76, "unclear"),  # the paper prints 3.8
+        ("rouge1-p", 3.69, "not found"),
+        ("words", 1.035, "unclear"),  # and here -1.04
+        ("words", 1.02, "not found"),
     ],
 )
-def test_the_papers_rounding_rules_nothing_out(tmp_path, measure, printed, high, size):
-    plant_baseline(tmp_path, [0, 0.1, -0.1], study="paper")
-    runs = Results(tmp_path).largest_with("base")
-    assert str(runs.judge_size(Interval(0, -high, high), printed, measure)) == size
+def test_the_papers_rounding_rules_nothing_out(measure, reach, words):
+    runs = Runs([made_up(name, [1, 2], seed) for name in BETTER for seed in (1, 2)])
+    runs.difference = lambda *_: Interval(0, -reach, reach)
+    assert finding(runs, "attention", measure).verdict == words
 
 
 def simulated(draws, seeds, seed_deviation, effect=0.0):
@@ -97,11 +92,11 @@ def simulated(draws, seeds, seed_deviation, effect=0.0):
 
 @pytest.mark.parametrize("seeds", [(1, 3), (2, 2), (3, 3)])
 @pytest.mark.parametrize("seed_deviation", [0, 0.25, 0.5, 1, 4])
-def test_a_null_effect_is_supported_at_most_one_time_in_twenty(seeds, seed_deviation):
+def test_a_null_effect_is_confirmed_at_most_one_time_in_twenty(seeds, seed_deviation):
     draws = np.random.default_rng(0)
     studies = [simulated(draws, seeds, seed_deviation) for _ in range(2000)]
     # With no correction at all, which is the worst case.
-    assert np.mean([verdict(e.interval()) == "supported" for _, e in studies]) <= 0.05
+    assert np.mean([verdict(e.interval()) == "confirmed" for _, e in studies]) <= 0.05
 
     (fused, plain), estimate = studies[0]
     records = [made_up("gnn", scores, seed) for seed, scores in enumerate(fused.T)]
@@ -147,7 +142,7 @@ def test_precision_and_operational_settings_do_not_split_a_group(tmp_path):
     plant(tmp_path, "base", settings={"precision": "fp32", "batch_tokens": 64})
     plant(tmp_path, "gnn")
     (runs,) = Results(tmp_path).groups
-    assert runs.source == "ours (laptop, bf16+fp32)"
+    assert runs.source == LAPTOP
 
 
 def test_other_settings_split_a_study_and_a_missing_one_has_its_default():
@@ -168,8 +163,8 @@ def test_resolver_versions_are_never_pooled_and_share_the_baseline(tmp_path):
     plant(tmp_path, "gnn", 3, seed=2, resolver_version="default-2")
     results = Results(tmp_path)
     assert {runs.source: round(runs.difference("gnn").value) for runs in results.groups} == {
-        "ours (laptop, resolver_version=default-1, bf16)": 1,
-        "ours (laptop, resolver_version=default-2, bf16)": 3,
+        f"{LAPTOP}, resolver_version=default-1": 1,
+        f"{LAPTOP}, resolver_version=default-2": 3,
     }
     assert len(study_tables.run_list(results).rows) == 5
 
@@ -185,23 +180,10 @@ def test_large_models_fill_table_3_and_judge_no_claim(folder):
     plant_baseline(folder, **large)
     plant(folder, "attention", 9, **large)
     results = Results(folder)
-    assert str(trained(results, "attention").verdict) == "not tested: make reproduce"
+    assert trained(results, "attention").verdict == "not tested"
     ours = paper_tables.table3(results).frame.tail(2)
     assert ours["Model"].tolist() == ["Baseline (bart-large-cnn)", "Coref-Attention"]
     assert ours["R-2"].tolist() == pytest.approx([20, 29])
-
-
-@pytest.mark.parametrize(("own_gain", "remains"), [(0, "not clearly"), (3, "yes")])
-def test_a_gain_that_comes_from_length_does_not_remain(own_gain, remains, tmp_path):
-    draws = np.random.default_rng(0)
-    extra = draws.normal(4, 3, 300)
-    records = [made_up("base", draws.normal(20, 1, 300), seed) for seed in range(3)]
-    records.append(made_up("gnn", draws.normal(20 + own_gain, 1, 300) + extra, words=20 + extra))
-    results = Results(tmp_path)
-    results.groups = [Runs(records)]
-    (row,) = study_tables.equal_length(results).frame.to_dict("records")
-    assert row["ΔR-2 at equal length"] == pytest.approx(own_gain, abs=0.3)
-    assert row["Does it remain?"] == remains
 
 
 def test_swap_test_stands_beside_the_rule_of_speaking_order(tmp_path):
@@ -237,33 +219,34 @@ def rate(folder, raters, dialogues, kind="person"):
 
 
 def verdicts(results):
-    return {claim.text: str(claim.finding.verdict) for claim in all_claims(results)}
+    return {
+        claim.text.split(" (§")[0]: f"{claim.finding.verdict}. {claim.finding.note}"
+        for claim in all_claims(results)
+    }
 
 
 def test_a_verdict_from_ratings_needs_enough_of_them_and_gives_the_counts(folder):
     plant(folder, "base")
     results = Results(folder)
-    assert verdicts(results)["People prefer Coref-GNN"].startswith("not tested: people must")
+    assert verdicts(results)["People prefer Coref-GNN"].startswith("not tested. No person")
     assert set(paper_tables.table5(results).frame["Source"]) == {"reported"}
     results = rate(folder, 1, 1)
-    too_few = "not tested: too few ratings (1 rater(s), 1 dialogue(s))"
+    too_few = "not tested. Too few ratings: 1 rater(s), 1 dialogue(s)."
     assert verdicts(results)["People prefer Coref-GNN"] == too_few
     results = rate(folder, MIN_RATERS, MIN_DIALOGUES)
     found, counts = verdicts(results), f"{MIN_RATERS} rater(s), {MIN_DIALOGUES} dialogue(s)"
     for claim in ("People prefer Coref-GNN", "People find fewer wrong references in Coref-GNN"):
-        assert found[claim].startswith(f"supported for the rated runs ({counts})")
+        assert found[claim] == f"confirmed. For the rated runs only: {counts}."
     assert found["People prefer Coref-Attention"].startswith("not tested")
     assert paper_tables.table5(results).texts[-1][::2] == ["Coref-GNN", "2.00 [2.00, 2.00]"]
 
 
-@pytest.mark.parametrize(("gain", "size"), [(0.235, "not ruled out"), (0.225, "ruled out")])
+@pytest.mark.parametrize(("gain", "size"), [(0.235, "unclear"), (0.225, "not found")])
 def test_the_papers_rounding_rules_nothing_out_of_ratings(folder, gain, size):
     results = rate(folder, MIN_RATERS, MIN_DIALOGUES)
-    narrow = Interval(gain, gain - 1e-4, gain + 1e-4)
-    results.ratings()["measures"]["score"]["minus_base"]["gnn"] = narrow
-    (claim,) = (c for c in all_claims(results) if c.text == "People prefer Coref-GNN")
-    assert claim.printed == pytest.approx(0.24)
-    assert str(claim.finding.size) == f"{size} for the rated runs"
+    reach = gain * norm.ppf(0.975) / norm.ppf(1 - 0.05 / 4)  # before the second correction
+    results.ratings()["measures"]["score"]["minus_base"]["gnn"] = Interval(0, -reach, reach)
+    assert verdicts(results)["People prefer Coref-GNN"].startswith(size)
 
 
 def test_stored_means_of_ratings_open_but_are_credited_to_no_run(folder, capsys):
@@ -283,11 +266,13 @@ def test_model_labels_never_count_as_peoples(folder):
     results = rate(folder, 2, 100, "model")
     found = verdicts(results)
     assert found["People prefer Coref-GNN"].startswith("not tested")
-    assert found["Language models (model-labelled) prefer Coref-GNN"].startswith("supported")
+    assert found["Language models (model-labelled) prefer Coref-GNN"].startswith("confirmed")
     for make in (paper_tables.table5, paper_tables.table6):
-        assert set(make(results).frame["Source"]) == {"reported"}
-        table = make(results, "model")
-        assert "model-labelled" in table.title and len(table.rows) == 2
+        table = make(results)
+        assert (
+            table.frame["Source"].tolist() == ["reported"] * 4 + [f"model-labelled; {LAPTOP}"] * 2
+        )
+        assert "No person has rated ours" in table.note
 
 
 def test_exported_labels_fill_the_tables_and_choose_the_examples(folder):
@@ -308,7 +293,7 @@ def test_exported_labels_fill_the_tables_and_choose_the_examples(folder):
         export_labels(study, folder / f"analysis/{name}.json")
     results = Results(folder)
     assert results.ratings() is None
-    assert paper_tables.table5(results, "model").frame["Score"].tolist() == [0, 2]
+    assert paper_tables.table5(results).frame["Score"].tolist()[4:] == [0, 2]
     examples = paper_tables.table7(results)
     assert set(examples.frame["Case"]) == {"Win"} and "model-labelled" in examples.note
 
@@ -329,29 +314,29 @@ def test_the_shipped_summarizers_ratings_name_its_own_run_and_go_when_it_changes
     export_labels(study, folder / "analysis/labels.json")
 
     def sources():
-        return [row[1] for row in paper_tables.table5(Results(folder), "model").rows]
+        return [row[0] for row in paper_tables.table5(Results(folder)).rows[4:]]
 
-    assert sources() == ["ours (laptop, bf16)", "ours (shipped, bf16)"]
+    assert sources() == ["BART-base", "Shipped summarizer"]
     shutil.rmtree(folder / "shipped")
     plant(folder, "attention", study="shipped", profile="large")
-    assert sources() == ["ours (laptop, bf16)"]
+    assert sources() == ["BART-base"]
     assert "of other summaries" in capsys.readouterr().err
 
 
 def test_the_headline_shows_a_larger_baseline_that_has_no_variant_yet(folder):
     plant(folder, "base")
     plant(folder, "attention", 1)
-    plant(folder, "base", 3, study="full", dialogues=TEMPLATE["dialogues"] | {"train": 14731})
-    full, laptop, attention, *_ = headline_table(Results(folder)).rows
-    assert (full[1], laptop[1]) == ("ours (full, bf16)", "ours (laptop, bf16)")
-    assert full[3] == pytest.approx(23) and attention[5].value == pytest.approx(1)
+    plant(folder, "base", 3, **FULL)
+    full, laptop, attention, *_ = headline_table(Results(folder)).frame.to_dict("records")
+    assert (full["Source"], laptop["Source"]) == ("ours: all of SAMSum, one epoch", LAPTOP)
+    assert (full["R-2, ours"], attention["Gain, ours"]) == pytest.approx((23, 1))
 
 
 def test_the_headline_explains_brackets_only_where_it_has_some(folder):
     plant(folder, "base")
-    assert "Brackets" not in headline_table(Results(folder)).markdown()
+    assert "Intervals" not in headline_table(Results(folder)).markdown()
     plant(folder, "attention", 1)
-    assert "intervals over dialogues alone" in headline_table(Results(folder)).markdown()
+    assert "over dialogues alone" in headline_table(Results(folder)).markdown()
 
 
 def test_only_labels_make_a_summary_a_win():
@@ -370,13 +355,3 @@ def test_only_labels_make_a_summary_a_win():
     }
     cases = win_and_loss(rows, rows, dialogues, labels)
     assert [(case.kind, case.dialogue.id) for case in cases] == [("Win", third), ("Loss", second)]
-
-
-def test_the_answer_follows_the_verdicts(folder):
-    plant_baseline(folder)
-    plant(folder, "attention", 2)
-    plant(folder, "gnn", -2)
-    found = short_answer(Results(folder))
-    assert "higher ROUGE-2 (Coref-Attention)" in found["Reproduced"]
-    assert "contradicts higher ROUGE-2 (Coref-GNN)" in found["Not reproduced"]
-    assert "higher ROUGE-2 (Coref-Transformer)" in found["Not tested"]

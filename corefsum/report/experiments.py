@@ -1,0 +1,211 @@
+"""Five objections to the study, read by the rules that docs/experiments.md fixed beforehand."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from corefsum.report.claims import finding
+from corefsum.report.positive_control import (
+    FAILS,
+    LINKED,
+    MEASURES,
+    UNCLEAR,
+    WINS,
+    clear_costs,
+    recovery,
+    with_yardstick,
+)
+from corefsum.report.reported import FUSIONS
+from corefsum.report.results import Results
+from corefsum.report.runs import Runs, intervals_note, label
+from corefsum.report.table import Column, Columns, Table, gain_column
+from corefsum.report.verdicts import Verdict
+from corefsum.report.wording import gain_in_words, listed
+
+RELEASED = ("attention-released", "transformer-released")
+
+
+class Outcome(NamedTuple):
+    line: str  # for the short answer
+    detail: str
+    shows_gain: bool = False  # on the paper's own task
+
+
+def _gains(setting: str, tests: Sequence[tuple[Runs, str]]) -> Outcome:
+    found = [(label(name), finding(runs, name)) for runs, name in tests]
+    gained = [name for name, one in found if one.verdict is Verdict.CONFIRMED]
+    unclear = [name for name, one in found if one.verdict is Verdict.UNCLEAR]
+    if gained:
+        line = f"{setting}, {listed(gained)} did improve on plain BART."
+    elif not unclear:
+        line = f"{setting}, we found no gain."
+    elif len(unclear) == len(found):
+        line = f"{setting}, the result was unclear."
+    else:
+        line = f"{setting}, no gain showed, but the result for {listed(unclear)} was unclear."
+    return Outcome(line, " ".join(gain_in_words(*pair) for pair in found), bool(gained))
+
+
+def _hidden_speakers(results: Results) -> Outcome | None:
+    runs = with_yardstick(results)
+    if not runs or not runs.has(*LINKED) or not runs.knows_seed_noise():
+        return None
+    if not (costs := clear_costs(runs)):
+        line = "Hiding who speaks did plain BART no clear harm, so that control shows nothing."
+        return Outcome(line, "The links had no loss to win back.")
+    sentences = {
+        WINS: "{} won back part of the loss, so the links do get through",
+        FAILS: "{} won back little or nothing, so our code may have a bug there",
+        UNCLEAR: "the result for {} was unclear",
+    }
+    names = {r: [label(n) for n in LINKED if recovery(runs, n) == r] for r in sentences}
+    clauses = (sentences[reading].format(listed(own)) for reading, own in names.items() if own)
+    lost = listed(f"{cost.value:.1f} points ({MEASURES[m]})" for m, cost in costs.items())
+    return Outcome(
+        f"With speakers hidden, {'; '.join(clauses)}.", f"Hiding cost plain BART {lost}."
+    )
+
+
+def _released_runs(results: Results) -> Runs | None:
+    runs = results.largest_with("base", *RELEASED)
+    return runs if runs and runs.is_whole else None
+
+
+def _authors_code(results: Results) -> Outcome | None:
+    runs = _released_runs(results)
+    return _gains("With the authors' code", [(runs, name) for name in RELEASED]) if runs else None
+
+
+def long_runs(results: Results) -> Runs | None:
+    """The paper's own set-up if it has been run, or else the small study with its schedule."""
+    for runs in results.groups:
+        is_long = runs.is_full_scale or (runs.tests_paper and runs.profile == "converged")
+        if is_long and runs.has("base", "attention") and runs.knows_seed_noise():
+            return runs
+    return None
+
+
+def validation_curves(runs: Runs, name: str) -> np.ndarray:
+    """ROUGE-2, with a row for each seed and a column for each epoch."""
+    histories = (record.run["history"]["validation"] for record in runs.variants[name])
+    return np.array([[epoch["rouge2"] for epoch in history] for history in histories])
+
+
+def _longer_training(results: Results) -> Outcome | None:
+    if not (runs := long_runs(results)):
+        return None
+    setting = f"After {runs.settings['epochs']} epochs on {runs.data}"
+    line, detail, shows_gain = _gains(setting, [(runs, "attention")])
+    curves = [validation_curves(runs, name).mean(axis=0) for name in ("base", "attention")]
+    if any(curve.argmax() == len(curve) - 1 for curve in curves):
+        line += " Validation scores were still rising, so longer training could change that."
+    else:
+        detail += " Validation scores had peaked before the last epoch."
+    if not runs.is_full_scale:
+        detail += " This tests the paper's schedule, and not its amount of training."
+    return Outcome(line, detail, shows_gain)
+
+
+def _with_authors_links(results: Results) -> dict[tuple[Runs | None, str], Runs]:
+    """For each model that was tested again in all its seeds, its study with those summaries."""
+    found: dict[tuple[Runs | None, str], Runs] = {}
+    for runs in (runs for runs in results.groups if runs.tests_paper):
+        again = results.tested_again(runs, "*/*/authors_links")
+        for name in runs.others:
+            own = [record for record in again if record.variant == name]
+            if len(own) == len(runs.variants[name]):
+                found[runs, name] = Runs([*own, *(r for r in runs.records if r.variant != name)])
+                found[runs, name].title = runs.title
+    return found
+
+
+def _authors_links(results: Results) -> Outcome | None:
+    setting, runs = "With the authors' own links", long_runs(results)
+    if runs and runs.is_full_scale:
+        return _gains(setting, [(runs, name) for name in FUSIONS if runs.has(name)])
+    planned = [*((_released_runs(results), name) for name in RELEASED), (runs, "attention")]
+    if not (again := _with_authors_links(results)).keys() >= set(planned):
+        return None
+    outcome = _gains(setting, [(again[study, name], name) for study, name in planned])
+    return outcome._replace(detail=f"{outcome.detail} These models were trained on our links.")
+
+
+def authors_links(results: Results) -> Table:
+    """The gains of models that were tested again, with the links that the authors released."""
+    again = _with_authors_links(results)
+    rows = [[label(name), *finding(runs, name)[:5]] for (_, name), runs in again.items()]
+    columns: Columns = ["Model", "Verdict", "Seeds", Column("Reported", "+.1f")]
+    note = (
+        "Gains in ROUGE-2 F1 over BART-base. The models were trained on our resolver's links, and "
+        f"tested with those that the authors released. {intervals_note(again.values())}"
+    )
+    title = "Is there a gain with the authors' own links?"
+    return Table(title, [*columns, gain_column("Measured"), "Source"], rows, note)
+
+
+def _shuffled_links(results: Results) -> Outcome | None:
+    if not (runs := results.largest_with("transformer", "transformer-shuffled")):
+        return None
+    found = {m: finding(runs, "transformer", m, "transformer-shuffled") for m in MEASURES}
+    verdicts = {one.verdict for one in found.values()}
+    line = {
+        (True, False): "Coref-Transformer did better with true links than with shuffled ones.",
+        (False, True): "Coref-Transformer did better with shuffled links than with true ones.",
+    }.get(
+        (Verdict.CONFIRMED in verdicts, Verdict.CONTRADICTED in verdicts),
+        "We could not tell Coref-Transformer with true links from one with shuffled links.",
+    )
+    leads = listed(f"{one.measured} ({MEASURES[m]})" for m, one in found.items() if one.measured)
+    return Outcome(line, f"True links less shuffled ones: {leads}.")
+
+
+class Experiment(NamedTuple):
+    name: str
+    objection: str
+    plan: str
+    outcome: Callable[[Results], Outcome | None]  # None while it is open
+
+
+EXPERIMENTS = (
+    Experiment(
+        "longer training",
+        "One epoch is not twenty.",
+        "Train for more epochs, on the paper's schedule.",
+        _longer_training,
+    ),
+    Experiment(
+        "the authors' code",
+        "You ran the paper's equations, and not our code.",
+        "Put the links into BART as the authors' code does, on all of SAMSum.",
+        _authors_code,
+    ),
+    Experiment(
+        "the authors' links",
+        "You used your resolver, and not SpanBERT.",
+        "Test with the links that the authors released.",
+        _authors_links,
+    ),
+    Experiment(
+        "a task that only the links can solve",
+        "Your models may not carry the links at all.",
+        "Hide who speaks, so that only the links say it, and see what each model wins back.",
+        _hidden_speakers,
+    ),
+    Experiment(
+        "shuffled links",
+        "Is it the links that matter?",
+        "Train Coref-Transformer on shuffled links.",
+        _shuffled_links,
+    ),
+)
+
+
+def objections(results: Results) -> str:
+    """Each objection to the study, its experiment and the outcome, as a Markdown list."""
+    lines = []
+    for _, objection, plan, read in EXPERIMENTS:
+        found = read(results)
+        state = f"**{found.line}** {found.detail}" if found else "**Still open.**"
+        lines.append(f'- *"{objection}"* {plan} {state}')
+    return "\n".join(lines)
