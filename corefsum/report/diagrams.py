@@ -111,8 +111,8 @@ def _halves(figure: Picture) -> list[Any]:
     """Unlike two panels, they do not line up their margins."""
     if figure.is_narrow:
         figure.set_figheight(2 * figure.get_figheight())
-    shape = (2, 1) if figure.is_narrow else (1, 2)
-    return [half.subplots() for half in np.ravel(figure.subfigures(*shape))]
+    halves: Any = figure.subfigures(2, 1) if figure.is_narrow else figure.subfigures(1, 2)
+    return [half.subplots() for half in halves]
 
 
 @styled

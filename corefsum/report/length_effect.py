@@ -1,6 +1,6 @@
 """Why the paper may have seen a gain: precision rises whenever a model writes less."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -51,7 +51,8 @@ def precision_by_length(results: Results) -> Picture | None:
     if not runs:
         return None
     figure, released = picture(1.5 * COLUMN, 2.9), results.analysis("rescored")[PLAIN]
-    axes, curve = figure.subplots(), [p for p in map(_ours, decodings) if p.words <= LONGEST]
+    axes: Any = figure.subplots()
+    curve = [p for p in map(_ours, decodings) if p.words <= LONGEST]
 
     def mark(name: str, at: tuple[float, ...], side: int = -1, drop: int = 0) -> None:
         place = {"ha": "left" if side > 0 else "right", "va": "center", "size": "small"}

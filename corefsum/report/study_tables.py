@@ -56,9 +56,15 @@ def differences(results: Results) -> Table:
 
 def seeds(results: Results) -> Table:
     """How far ROUGE-2 differs between the seeds of one model."""
-    rows = [
-        [runs.label(name), runs.source, len(means), min(means), max(means)]
-        + [runs.seed_noise().value ** 0.5]
+    rows: list[list[Cell]] = [
+        [
+            runs.label(name),
+            runs.source,
+            len(means),
+            min(means),
+            max(means),
+            runs.seed_noise().value ** 0.5,
+        ]
         for runs in filter(None, [*results.groups, results.outside])
         for name in (runs.others if runs is results.outside else runs.variants)
         if len(means := runs.seed_means("rouge2", name)) > 1

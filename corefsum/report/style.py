@@ -12,6 +12,7 @@ import matplotlib.style
 import seaborn
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont
+from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
 
 from corefsum.coref.colours import escape
@@ -30,7 +31,7 @@ STYLE = {
     **seaborn.axes_style("ticks"),
     "font.family": FONT,
     "font.size": 7.5,
-    "axes.prop_cycle": matplotlib.cycler(color=COLOURS),
+    "axes.prop_cycle": cycler(color=COLOURS),
     "axes.titlesize": 7.5,
     "axes.linewidth": 0.6,
     "axes.spines.top": False,

@@ -8,7 +8,7 @@ from corefsum.report.runs import Runs, in_epochs
 from corefsum.report.verdicts import Verdict
 
 COUNTS = ("none", "one", "two", "three", "four", "five")
-LINKS = {"released": "the authors' own coreference links", "allennlp": "SpanBERT as the resolver"}
+LINKS = {"released": "the authors' own coreference links", "allennlp": "links from SpanBERT"}
 
 
 def listed(items: Iterable[str]) -> str:
@@ -54,5 +54,5 @@ def training_in_words(runs: Runs) -> str:
         amount = f"all of SAMSum for {papers} epochs, as the paper did"
     else:
         amount = f"all of SAMSum, but for {in_epochs(epochs)} where the paper used {papers}"
-    links = LINKS.get(runs.settings["resolver"], "our own coreference resolver")
+    links = LINKS.get(runs.settings["resolver"], "links from our own coreference resolver")
     return f"We trained on {amount}, and with {links}."
