@@ -7,11 +7,13 @@ from corefsum.data.corpora import running_example
 from corefsum.evaluation.records import Record, summaries_by_id
 from corefsum.report import reported
 from corefsum.report.claims import finding
+from corefsum.report.experiments import control_outcome
+from corefsum.report.link_tables import WORSE_WITHOUT, link_use
 from corefsum.report.results import Results
 from corefsum.report.runs import Runs, label
 from corefsum.report.table import Table, number
 from corefsum.report.verdicts import Verdict
-from corefsum.report.wording import gain_in_words, training_in_words
+from corefsum.report.wording import gain_in_words, listed, training_in_words
 
 UNTESTED = "– (it trained on this dialogue)"
 ANSWERS = {
@@ -79,6 +81,32 @@ def in_words(results: Results, variant: str) -> str:
         return f"We cannot tell until both {label(variant)} and notebook 05's baseline have run."
     gain = gain_in_words(label(variant), found)
     return fill(f"{ANSWERS[found.verdict]} {gain} {training_in_words(runs)}", 95)
+
+
+def links_in_words(results: Results) -> str:
+    """The answer to notebook 12's title: is it the links that help?"""
+    verdicts = {
+        label(model): finding(runs, model, baseline=f"{model}-shuffled").verdict
+        for model in ("attention", "transformer")
+        if (runs := largest_study(results, model, f"{model}-shuffled"))
+    }
+    answers = {
+        Verdict.CONFIRMED: "Yes for {}, which had a higher ROUGE-2 with true links than shuffled.",
+        Verdict.CONTRADICTED: "No for {}, which had a lower ROUGE-2 with true links than shuffled.",
+        Verdict.UNCLEAR: "We cannot tell: for {}, true links did not clearly beat shuffled ones.",
+    }
+    sentences = [
+        answer.format(listed(models))
+        for verdict, answer in answers.items()
+        if (models := [model for model in verdicts if verdicts[model] is verdict])
+    ] or ["We cannot tell until a model has also been trained on shuffled links."]
+    lead = results.lead and results.lead.source
+    readings = link_use(results).rows
+    if reliant := [str(row[0]) for row in readings if (row[1], row[-1]) == (WORSE_WITHOUT, lead)]:
+        sentences.append(f"Taking the links away after training does hurt {listed(reliant)}.")
+    control = control_outcome(results)
+    sentences.append(control.line if control else "The positive control has not been run yet.")
+    return fill(" ".join(sentences), 95)
 
 
 def _left_out(summary: str) -> list[str]:

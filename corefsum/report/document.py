@@ -90,7 +90,7 @@ OF_ANY_CORPUS = [
     Part("seeds", "10", study_tables.seeds),
     Part("gain_by_size", "10", plots.gain_by_size),
     Part("forced_length", "10", study_tables.forced_length),
-    Part("py_rouge", "10", partial(paper_tables.table2, scorer="py-rouge")),
+    Part("py_rouge", "14", partial(paper_tables.table2, scorer="py-rouge")),
     Part("swap_test", "11", link_tables.swap_test),
     Part("controls", "12", link_tables.controls),
     Part("controls", "12", plots.controls_plot),
@@ -106,7 +106,7 @@ WITHOUT_TRAINING = [
     Part("probe", "04", analysis_tables.probe_table),
     Part("summarizer_trials_rouge", "09", summarizer_tables.trial_scores),
     Part("summarizer_trials_errors", "09", summarizer_tables.trial_reading),
-    Part("summarizer_peers_errors", "09", summarizer_tables.peer_reading),
+    Part("summarizer_peers_errors", "14", summarizer_tables.peer_reading),
     Part("faceval", "11", analysis_tables.faceval_table),
     Part("dialsummeval", "11", analysis_tables.dialsummeval_table),
 ]

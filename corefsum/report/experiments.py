@@ -47,7 +47,7 @@ def _gains(setting: str, tests: Sequence[tuple[Runs, str]]) -> Outcome:
     return Outcome(line, " ".join(gain_in_words(*pair) for pair in found), bool(gained))
 
 
-def _hidden_speakers(results: Results) -> Outcome | None:
+def control_outcome(results: Results) -> Outcome | None:
     runs = with_yardstick(results)
     if not runs or not runs.has(*LINKED) or not runs.knows_seed_noise():
         return None
@@ -131,9 +131,10 @@ def _authors_links(results: Results) -> Outcome | None:
     return outcome._replace(detail=f"{outcome.detail} These models were trained on our links.")
 
 
-def authors_links(results: Results) -> Table:
+def authors_links(results: Results) -> Table | None:
     """The gains of models that were tested again, with the links that the authors released."""
-    again = _with_authors_links(results)
+    if not (again := _with_authors_links(results)):
+        return None
     rows = [[label(name), *finding(runs, name)[:5]] for (_, name), runs in again.items()]
     columns: Columns = ["Model", "Verdict", "Seeds", Column("Reported", "+.1f")]
     note = (
@@ -190,7 +191,7 @@ EXPERIMENTS = (
         "a task that only the links can solve",
         "Your models may not carry the links at all.",
         "Hide who speaks, so that only the links say it, and see what each model wins back.",
-        _hidden_speakers,
+        control_outcome,
     ),
     Experiment(
         "shuffled links",

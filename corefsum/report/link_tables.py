@@ -11,6 +11,7 @@ from corefsum.report.results import Results
 from corefsum.report.runs import CONTROLS, Runs, intervals_note, label
 from corefsum.report.table import Cell, Column, Columns, Table, gain_column, score_column
 
+WORSE_WITHOUT = "does worse without them"
 ALTERED = ("removed", "shuffled")
 RANDOM_HEADS = (
     "transformer-random changes two things: which heads read the links, and which pretrained heads "
@@ -92,7 +93,7 @@ def _swap_fall(runs: Runs, name: str, condition: str, comparisons: int) -> Inter
 def reliance(removed: Sequence[Cell], shuffled: Sequence[Cell]) -> str:
     """From the harm that each change does in each measure. Only an interval is evidence."""
     for harms, words in (
-        (removed, "does worse without them"),
+        (removed, WORSE_WITHOUT),
         (shuffled, "does worse with shuffled ones"),
     ):
         if any(isinstance(harm, Interval) and harm.low > 0 for harm in harms):

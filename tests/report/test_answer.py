@@ -4,7 +4,7 @@ import pytest
 from conftest import REPOSITORY
 from planted import CONVERGED, FULL, HIDDEN, PAPER, made_up, plant, plant_baseline, with_analyses
 
-from corefsum.course.findings import in_words
+from corefsum.course.findings import in_words, links_in_words
 from corefsum.evaluation.records import read_record, write_record
 from corefsum.report import plots
 from corefsum.report.claims import trained
@@ -167,14 +167,19 @@ def test_hidden_speakers_are_a_control_and_judge_no_claim(folder, cost, gains, s
 
 
 @pytest.mark.parametrize(
-    ("shift", "sentence"),
-    [(-3, "better with true links"), (3, "better with shuffled links"), (0, "could not tell")],
+    ("shift", "sentence", "answer"),
+    [
+        (-3, "better with true links", "Yes for Coref-Transformer"),
+        (3, "better with shuffled links", "No for Coref-Transformer"),
+        (0, "could not tell", "We cannot tell: for Coref-Transformer"),
+    ],
 )
-def test_shuffled_links(folder, shift, sentence):
+def test_shuffled_links(folder, shift, sentence, answer):
     study(folder, [0, 0, 0])
     plant(folder, "transformer-shuffled", shift)
     listed = objections(Results(folder))
     assert sentence in listed and listed.count("Still open") == 4
+    assert links_in_words(Results(folder)).startswith(answer)
 
 
 @pytest.mark.parametrize(
