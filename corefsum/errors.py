@@ -3,10 +3,13 @@
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TextIO
 
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_in_larger_job = ContextVar("in_larger_job", default=False)
 
 
 class CorefsumError(Exception):
@@ -45,8 +48,19 @@ def progress(items: Iterable[Any] | None, desc: str, **options: Any) -> Any:
     from tqdm import tqdm
 
     interval = 0.5 if sys.stderr.isatty() else 10  # logs and notebooks keep every redraw
-    options = {"file": _stream(), **options}
+    is_a_step = items is not None and _in_larger_job.get()  # a download keeps its own bar
+    options = {"file": _stream(), "disable": is_a_step, **options}
     return tqdm(items, desc=desc, delay=2, mininterval=interval, maxinterval=60, **options)
+
+
+@contextmanager
+def without_step_bars() -> Iterator[None]:
+    """For the steps of a job that shows one bar for them all."""
+    before = _in_larger_job.set(True)
+    try:
+        yield
+    finally:
+        _in_larger_job.reset(before)
 
 
 def first_line(error: BaseException) -> str:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import torch
 
+from corefsum.errors import without_step_bars
 from corefsum.inference.batch_loop import each_batch
 from corefsum.inference.loading import Loaded
 from corefsum.inference.remembered import recall, remember
@@ -38,6 +39,7 @@ def in_order(loaded: Loaded, tasks: Iterator[Task], bar: Any) -> Iterator[Any]:
         size = WINDOW
 
 
+@without_step_bars()
 def _next_window(tasks: Iterator[Task], size: int) -> list[Task]:
     """`size` tasks that need the model, and those between them that do not."""
     window = []
