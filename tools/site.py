@@ -47,6 +47,7 @@ div.cell_output table { font-size: 0.8em }
 div.cell_output :is(td, th) { vertical-align: top; padding: 0.2em 0.6em }
 div.cell_output thead tr, div.cell_output tbody tr:nth-child(even) { background: #8882 }
 table.docutils { font-size: 0.85em }
+table.docutils td.text-right { white-space: nowrap }
 @media (max-width: 46em) {
   table.docutils { font-size: 0.75em }
   table.docutils td { white-space: nowrap }

@@ -7,6 +7,7 @@ from textwrap import wrap
 COLUMN, PAGE, PAGE_LINES = 44, 92, 58  # 7.7 cm, 16 cm and 24.7 cm, in 9-point type
 PADDING, SHORT_TEXT, LONG_TEXT = 1.3, 12, 48
 LEAST_TEXT = 1.4 * SHORT_TEXT  # the narrowest that a column of wrapped text may be
+LONG_CAPTION = 20 * COLUMN  # a longer one would leave a column little room for its table
 ESCAPES = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -45,7 +46,7 @@ def _stack(lines: Sequence[str], anchor: str) -> str:
 class Layout:
     """Numbers keep their width, and long text wraps in what they leave."""
 
-    def __init__(self, grid: list[list[str]], numeric: list[bool]) -> None:
+    def __init__(self, grid: list[list[str]], numeric: list[bool], caption: str) -> None:
         self.numeric, columns = numeric, list(zip(*grid, strict=True))
         self.stacks_intervals = False
         widths, fixed = self._measure(columns)
@@ -54,7 +55,7 @@ class Layout:
             widths, fixed = self._measure(columns)
         wanted = {place: min(widths[place], LONG_TEXT) for place in self.wrapped}
         text_width = sum(wanted.values())
-        self.is_wide = fixed + 0.7 * text_width > COLUMN
+        self.is_wide = fixed + 0.7 * text_width > COLUMN or len(caption) > LONG_CAPTION
         room = (PAGE if self.is_wide else COLUMN) - fixed
         self.is_roomy = room - text_width > 1.5 * PADDING * len(widths)
         self.shares = {place: width / text_width for place, width in wanted.items()}
@@ -119,7 +120,7 @@ def as_latex(
     shown = [place for place, heading in enumerate(grid[0]) if heading != "Source"]
     sources = [dict(zip(grid[0], row, strict=True)).get("Source") for row in grid[1:]]
     names, *rows = ([row[place] for place in shown] for row in grid)
-    layout = Layout([names, *rows], [numeric[place] for place in shown])
+    layout = Layout([names, *rows], [numeric[place] for place in shown], caption)
     caption_lines = len(caption) // (PAGE if layout.is_wide else COLUMN) * 3 // 2
     pages: list[list[str]] = [[]]
     used = caption_lines

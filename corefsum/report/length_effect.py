@@ -15,6 +15,7 @@ from corefsum.report.wording import span
 
 PLAIN = "Chen and Yang's BART-base"  # among the rescored systems
 LONGEST = 40  # words; longer summaries would squeeze every other point into a corner
+LABEL_OFFSETS = {"base": (-4, 0), "gnn": (0, -8), "attention": (5, 0), "transformer": (9, 0)}
 
 
 class Point(NamedTuple):
@@ -54,9 +55,11 @@ def precision_by_length(results: Results) -> Picture | None:
     axes: Any = figure.subplots()
     curve = [p for p in map(_ours, decodings) if p.words <= LONGEST]
 
-    def mark(name: str, at: tuple[float, ...], side: int = -1, drop: int = 0) -> None:
-        place = {"ha": "left" if side > 0 else "right", "va": "center", "size": "small"}
-        axes.annotate(name, at[:2], (4 * side, -drop), textcoords="offset points", **place)
+    def mark(name: str, at: tuple[float, ...], offset: tuple[int, int] = (-4, 0)) -> None:
+        side = "left" if offset[0] > 0 else "right" if offset[0] else "center"
+        axes.annotate(
+            name, at[:2], offset, textcoords="offset points", ha=side, va="center", size="small"
+        )
 
     if curve:
         words, precision, _ = zip(*curve, strict=True)
@@ -68,8 +71,7 @@ def precision_by_length(results: Results) -> Picture | None:
         mark("forced length", _ours(record))
     for name, text in MODELS.items():
         axes.plot(*_papers(name)[:2], **REPORTED | {"label": "reported, test"})
-        side = -1 if name in ("base", "gnn") else 1
-        mark(text.removeprefix("Coref-"), _papers(name), side, drop=5 * (name == "gnn"))
+        mark(text.removeprefix("Coref-"), _papers(name), LABEL_OFFSETS[name])
     point = released["words"], released["rouge-score"]["rouge1"]["p"]
     axes.plot(*point, "s", color="C1", label="rescored, test")
     mark("Chen and Yang", point)
@@ -99,7 +101,7 @@ def _by_length_alone(curve: list[Point]) -> str:
     words, precision, f1 = zip(*curve, strict=True)
     along = np.interp([point.words for point in (base, *papers)], words, precision)
     return (
-        "Precision rises when any model writes less, as the figure below shows. On validation "
+        "The figure shows how precision depends on length, with no links at all. On validation "
         "dialogues, shortening our baseline's summaries by as much as the paper's methods do "
         f"changes its precision by {span(along[1:] - along[0], sign=True)} points, where the paper "
         f"reports {span((p.precision - base.precision for p in papers), sign=True)}. Its ROUGE-1 "

@@ -120,7 +120,8 @@ def test_a_variant_stands_beside_the_baseline_of_one_committed_study(variant):
     runs, rows = results.largest_with("base", variant), beside_the_paper(results, variant).rows
     assert [row[1] for row in rows] == [runs.source] * 2 + ["reported"] * 2 + ["bundled"]
     assert rows[1][-1] in [row["summary"] for row in runs.variants[variant][0].run["bundled"]]
-    assert str(runs.difference(variant)) in in_words(results, variant)
+    answer = in_words(results, variant).replace("−", "-")
+    assert all(f"{number:+.1f}" in answer for number in runs.difference(variant))
 
 
 def test_without_a_baseline_there_is_no_answer(tmp_path):
