@@ -7,7 +7,6 @@ import shlex
 import sys
 from collections.abc import Callable
 from dataclasses import asdict
-from importlib.util import find_spec
 from typing import Any, NoReturn
 
 from corefsum import __version__
@@ -17,7 +16,7 @@ from corefsum.coref.colours import as_terminal, escape
 from corefsum.coref.repair import STEPS
 from corefsum.coref.resolvers import VERSIONS, resolve_each
 from corefsum.data.dialogue import SPLITS, Dialogue
-from corefsum.errors import CONTROL, CorefsumError, exit_on_mistakes, notice, printable
+from corefsum.errors import CONTROL, exit_on_mistakes, notice, printable
 from corefsum.inference.note_pages import PAGE, PAGE_END, markdown_literal
 from corefsum.inference.summary import Summary
 from corefsum.settings import PROFILES
@@ -129,8 +128,6 @@ def compare(args: argparse.Namespace) -> None:
     elif args.format == "text":
         print(found.as_text())
     else:
-        if not find_spec("pandas"):
-            raise CorefsumError(f'--format {args.format} needs pip install ".[notebooks]"')
         from corefsum.report.comparison_table import comparison_table
 
         table = comparison_table(found)

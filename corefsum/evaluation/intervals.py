@@ -51,16 +51,6 @@ def bootstrap(
     return Interval(float(statistic(*rows.mean(0))), float(low), float(high))
 
 
-def gain_at_equal_length(gain: np.ndarray, extra_words: np.ndarray, comparisons: int) -> Interval:
-    """The intercept of a line through each dialogue's gain against its change in length."""
-
-    def intercept(x: np.ndarray, y: np.ndarray, xx: np.ndarray, xy: np.ndarray) -> np.ndarray:
-        return y - x * (xy - x * y) / np.maximum(xx - x * x, 1e-12)
-
-    columns = [extra_words, gain, extra_words**2, extra_words * gain]
-    return bootstrap(np.stack(columns, axis=1), comparisons, intercept)
-
-
 class Variance(NamedTuple):
     value: float
     freedom: float  # the degrees of freedom that it was measured with

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from corefsum import CorefsumError, Dialogue, Turn
 from corefsum.coref.exchange import swap_names
 from corefsum.evaluation import human
-from corefsum.evaluation.intervals import bootstrap, gain_at_equal_length
+from corefsum.evaluation.intervals import bootstrap
 from corefsum.evaluation.rescoring import RELEASED, rescore_released
 from corefsum.evaluation.rouge import MAX_WORDS, METRICS, SCORERS, count_words, score_all, score_one
 
@@ -108,12 +108,6 @@ def test_bootstrap_is_seeded_matches_the_normal_interval_and_widens():
     assert one == bootstrap(gains)
     assert one.high - one.low == pytest.approx(2 * 1.96 * error, rel=0.05)
     assert five.high - five.low == pytest.approx(2 * 2.58 * error, rel=0.05)
-
-
-def test_gain_that_length_explains_vanishes_at_equal_length():
-    extra = np.random.default_rng(0).normal(-3, 4, 200)
-    assert gain_at_equal_length(-2 * extra, extra, 1) == pytest.approx((0, 0, 0), abs=1e-6)
-    assert gain_at_equal_length(5 - 2 * extra, extra, 1).value == pytest.approx(5)
 
 
 @pytest.mark.parametrize(
