@@ -21,11 +21,13 @@ OPTIONS = --profile "$(PROFILE)" --set "$(SET)" --backbone "$(BACKBONE)" --seeds
 help:
 	@sed -n 's/^\([a-z -]*\):.*## /\1: /p' Makefile
 
-# A .venv that never became ready is cleared. Where venv lacks ensurepip, the outer pip fills it.
+# Ours is cleared if it never became ready. Where venv lacks ensurepip, the outer pip fills it.
 .venv/ready: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else \
 	  "%s is older than Python 3.11; name another, as in PYTHON=python3.12" % sys.executable)'
-	test -e $@ || $(PYTHON) -m venv --clear --without-pip .venv
+	@test ! -e .venv -o -e $@ -o -e .venv/begun \
+	  || { echo "This .venv was not made by make setup; move or delete it first."; exit 1; }
+	test -e $@ || { $(PYTHON) -m venv --clear --without-pip .venv && touch .venv/begun; }
 	test -e $(BIN)/pip || $(BIN)/python -m ensurepip --default-pip >/dev/null 2>&1 \
 	  || $(PYTHON) -m pip --python $(BIN)/python install --quiet pip
 	$(if $(TORCH_INDEX),$(BIN)/pip install --quiet --index-url "$(TORCH_INDEX)" torch==2.13.0)

@@ -119,3 +119,12 @@ def test_the_reference_page_is_fresh():
 )
 def test_an_import_that_a_released_manual_shows_still_works(name):
     assert callable(resolve_name(name))
+
+
+def test_set_up_never_erases_an_environment_that_it_did_not_make(tmp_path):
+    for name in ("Makefile", "pyproject.toml", "constraints.txt"):
+        shutil.copy(REPOSITORY / name, tmp_path)
+    (own := tmp_path / ".venv/mine").mkdir(parents=True)
+    command = [shutil.which("make"), "setup", f"PYTHON={sys.executable}"]
+    done = subprocess.run(command, cwd=tmp_path, env={}, capture_output=True)
+    assert done.returncode and b"move or delete it" in done.stdout and own.exists()

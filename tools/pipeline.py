@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import re
 import shlex
 import sys
 import tempfile
@@ -100,20 +99,18 @@ def run_notebooks(numbers: Iterable[int], study: Study, overrides: str, seeds: l
 
 def pass_on_style(args: argparse.Namespace) -> None:
     """The kernels inherit these. They are checked now, and not after hours of training."""
-    if args.width and not (re.fullmatch(r"\d*\.?\d+", args.width) and float(args.width)):
-        raise CorefsumError(f"Give WIDTH in inches, as in WIDTH=3.03, and not {args.width!r}")
-    given = {"WIDTH": args.width, "FONT": args.font, "STYLE": args.style and _style(args.style)}
+    if not (args.width or args.font or args.style):
+        return
+    from corefsum.report.style import look_of
+
+    look_of(args.width, args.font, args.style)
+    file = Path(args.style).expanduser().resolve()
+    given = {
+        "WIDTH": args.width,
+        "FONT": args.font,
+        "STYLE": str(file) if file.is_file() else args.style,
+    }
     os.environ.update({f"COREFSUM_FIGURE_{name}": value for name, value in given.items() if value})
-
-
-def _style(name: str) -> str:
-    from matplotlib.style import available
-
-    if (path := Path(name).expanduser().resolve()).is_file():
-        return str(path)
-    if name not in available:
-        raise CorefsumError(f"STYLE is none of matplotlib's own, and there is no file {path}")
-    return name
 
 
 def seeds_of(args: argparse.Namespace) -> list[int]:

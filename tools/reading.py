@@ -85,7 +85,7 @@ def main(args: argparse.Namespace) -> None:
     rated, labels, source = prepare(
         args.reading, args.profile, home() / "results", home() / "ratings"
     )
-    sheet = write_sheet(rated, rated.folder / "sheet.csv", kind="model")
+    sheet = write_sheet(rated, rated.folder / "sheet-for-models.csv", kind="model")
     if collect_sheets(rated):
         add_labels(rated, labels, "model", source)
         add_labels(rated, labels.with_stem(f"{labels.stem}-{rated.folder.name}"), "person", source)

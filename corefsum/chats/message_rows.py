@@ -4,9 +4,10 @@ import html
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from datetime import date
 from typing import Any, NamedTuple
 
-from corefsum.chats.days import day_in, readable
+from corefsum.chats.days import Days, day_in, readable
 from corefsum.chats.layouts import Layout
 from corefsum.chats.lines import Message, merged, plain
 from corefsum.chats.opening import encodable
@@ -104,11 +105,21 @@ def read_export(rows: list[Row], fields: Fields) -> list[Message]:
             author = _one_line(encodable(_name(row.cells["forwarded_from"]), row.place))
             message = Message(author or UNKNOWN, message.text, message.time, "forwarder's name")
         messages[index] = as_speech(message)
-    times = [message.time for message in messages]
-    if all(map(ISO_TIME.match, times)) and times == sorted(times)[::-1] and times[0] > times[-1]:
+    if _is_newest_first([message.time for message in messages]):
         notice(f"{rows[0].place}: the newest message is first, so the order was reversed")
         messages.reverse()
     return merged(messages) if rows[0].column(CUE_FIELDS) else messages
+
+
+def _is_newest_first(times: list[str]) -> bool:
+    """Other times than ISO's are compared by their days, where those can be read in one way."""
+    if not all(map(ISO_TIME.match, times)):
+        try:
+            calendar = Days(date.min, date.max, by_day=False, order=None).calendar(times, "")
+            times = [calendar[time].isoformat() for time in times]
+        except (CorefsumError, KeyError):
+            return False
+    return times == sorted(times, reverse=True) and times[0] > times[-1]
 
 
 def _present(

@@ -43,8 +43,16 @@ def without_fillers(text: str) -> str:
 
 
 def cut_into_passages(model: Reader, dialogue: Dialogue) -> Iterator[list[Piece]]:
-    budget = min(PASSAGE_TOKENS, model.recipe.source_tokens // 3)  # names lengthen the text
-    return packed(model, spoken_pieces(dialogue), budget)
+    budget = min(PASSAGE_TOKENS, model.recipe.source_tokens // 4)  # names lengthen the text
+    held: list[Piece] = []
+    for passage in packed(model, spoken_pieces(dialogue), budget):
+        if sum(model.count_tokens(piece.turn.text) for piece in passage) < budget / 3 and held:
+            yield held + passage  # alone, a scrap would make no sense
+            held = []
+        else:
+            yield from filter(None, [held])
+            held = passage
+    yield from filter(None, [held])
 
 
 def spoken_pieces(dialogue: Dialogue) -> Iterator[Piece]:

@@ -126,7 +126,7 @@ class Picture(Figure):
             ("pdf", ("CreationDate", "Creator", "Producer")),
             ("png", ("Software",)),
         ):
-            with replacing(Path(stem).with_suffix(f".{kind}")) as scratch:
+            with replacing(Path(f"{stem}.{kind}")) as scratch:
                 self.savefig(scratch, format=kind, dpi=300, metadata=dict.fromkeys(stamps))
 
 

@@ -267,3 +267,9 @@ def test_no_text_crashes_the_reader_or_loses_letters_below_the_title(text):
     except CorefsumError:
         pytest.fail("a chat that opens with a turn must be read")
     assert [c for c in found if c.isalpha()] == [c for c in f"Zedx{text}" if c.isalpha()]
+
+
+def test_a_table_that_runs_from_newest_to_oldest_is_reversed_by_its_days(tmp_path):
+    rows = ["date,speaker,text", "14/03/2024 9:00,Bo,Done.", "28/02/2024 10:00,Al,Do it."]
+    (path := tmp_path / "chat.csv").write_text("\n".join(rows))
+    assert read_dialogues(path)[0].speakers == ["Al", "Bo"]

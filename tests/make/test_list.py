@@ -72,8 +72,8 @@ def test_only_takes_entries_in_the_order_given(listed):
         (["ALL=1", "SET=epochs=2"], "as it stands"),
         (["ALL=1", "PROFILE=full"], "as it stands"),
         (["VARIANTS=base atention"], "Unknown variant 'atention'"),
-        (["WIDTH=3in"], "WIDTH in inches"),
-        (["STYLE=none.mplstyle"], "there is no file"),
+        (["WIDTH=3in"], "Give a width of"),
+        (["STYLE=none.mplstyle"], "neither a style file"),
     ],
 )
 def test_a_mistake_is_named_before_any_work(make, trainings, variables, message):
