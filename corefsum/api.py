@@ -19,6 +19,7 @@ from corefsum.settings import Overrides
 
 Chat = str | Path | Dialogue  # a string is the chat's text, and a Path is its file
 Model = str | Path | None
+WORDINGS = ("mixed", "quoted", "written")  # of notes
 SUMMARIZING = threading.Lock()  # threads share one model, which already uses every core
 
 
@@ -57,15 +58,16 @@ def summarize(
     """Summarize one chat, or a list of them.
 
     `model` is a checkpoint, any sequence-to-sequence folder or Hub id, or by default the shipped
-    summarizer. The options are `brief`, for actions and decisions alone; `variant`, to allow your
-    own code; `engine`; and settings such as `beams=4`.
+    summarizer. The options are `brief`, for actions and decisions alone; `wording`, of notes;
+    `variant`, to allow your own code; `engine`; and settings such as `beams=4`.
     """
     if isinstance(chats, str | PathLike | Dialogue):
         return summarize([chats], model, **options)[0]
     dialogues, variant = [_one_dialogue(chat) for chat in chats], options.pop("variant", None)
-    engine, brief = options.pop("engine", "auto"), options.pop("brief", False)
+    engine = options.pop("engine", "auto")
+    style = {name: options.pop(name) for name in ("brief", "wording") if name in options}
     with SUMMARIZING:
-        return Summaries(summaries_in_turn(dialogues, model, variant, options, engine, brief))
+        return Summaries(summaries_in_turn(dialogues, model, variant, options, engine, **style))
 
 
 def summaries_in_turn(
@@ -74,15 +76,18 @@ def summaries_in_turn(
     variant: str | None,
     overrides: Overrides,
     engine: str,
-    brief: bool,
+    brief: bool = False,
+    wording: str = "mixed",
 ) -> Iterator[Summary]:
     from corefsum.inference.loading import load_once  # torch takes seconds to import
-    from corefsum.inference.summaries import each_summary
+    from corefsum.inference.summaries import Style, each_summary
 
+    if wording not in WORDINGS:
+        raise CorefsumError(f"Unknown wording {wording!r}; choose from {', '.join(WORDINGS)}")
     loaded = load_once(model, variant, overrides, engine)
     if brief and not loaded.is_shipped:
         raise CorefsumError("Only the shipped model tells actions and decisions from other notes")
-    return each_summary(dialogues, loaded, brief)
+    return each_summary(dialogues, loaded, Style(brief, wording))
 
 
 def _one_dialogue(chat: Chat) -> Dialogue:

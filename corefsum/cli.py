@@ -10,7 +10,7 @@ from dataclasses import asdict
 from typing import Any, NoReturn
 
 from corefsum import __version__
-from corefsum.api import summaries_in_turn
+from corefsum.api import WORDINGS, summaries_in_turn
 from corefsum.chats.dialogues import read_dialogues
 from corefsum.coref.colours import as_terminal, escape
 from corefsum.coref.repair import STEPS
@@ -68,7 +68,7 @@ def resolve(args: argparse.Namespace) -> None:
 def summarize(args: argparse.Namespace) -> None:
     dialogues = _dialogues(args)
     model = args.model, args.variant, _settings(args), args.engine
-    summaries = summaries_in_turn(dialogues, *model, args.brief)
+    summaries = summaries_in_turn(dialogues, *model, args.brief, args.wording)
     if args.format == "html":
         print(PAGE)
     for summary in summaries:
@@ -236,6 +236,12 @@ def parser() -> Parser:
     sub.add_argument("--model", help=f"{MODEL_HELP} (default: the shipped summarizer)")
     sub.add_argument("--engine", default="auto", help="auto, torch, or int8 for speed on a CPU")
     sub.add_argument("--brief", action="store_true", help="give only actions and decisions")
+    sub.add_argument(
+        "--wording",
+        choices=WORDINGS,
+        default="mixed",
+        help="of notes (default: quoted where the model's sentence is doubtful)",
+    )
     sub.add_argument("--explain", action="store_true", help="mark each person, and unknown names")
 
     sub = command(train, "train and test one model, and print its run record's path", COLUMNS)

@@ -6,15 +6,12 @@ from collections.abc import Sequence
 from corefsum.coref.people import strangers_in
 from corefsum.data.dialogue import Dialogue
 from corefsum.inference.notes import POINT, Note, evidence
-from corefsum.inference.passages import Passage
 from corefsum.model.reader import Reader
 
 ABBREVIATION = (
     r"(?<!\bMr\.)(?<!\bMs\.)(?<!\bDr\.)(?<!\bSt\.)(?<!\bMrs\.)(?<!\bProf\.)(?<!\b[A-Z]\.)"
 )
 SENTENCE_END = re.compile(rf"(?<=[.!?]){ABBREVIATION} (?=[^a-z])")
-NOTHING = "Nothing to note."
-MARK = re.compile(r"(?:^| )(Action|Decision|Point): ")
 NUMBER = re.compile(r"\d+(?:[.,:/-]\d+)*")
 SPECIAL_TOKENS = 4  # BART's three, and one by which a text's tokens may differ when read again
 
@@ -43,18 +40,6 @@ def best_summary(model: Reader, beams: Sequence[str], read: Dialogue) -> str:
     """The likeliest of the beams that invent least. Empty if none has a whole sentence."""
     texts = filter(None, (" ".join(whole_sentences(model, beam)) for beam in beams))
     return min(texts, key=lambda text: inventions(text, read), default="")
-
-
-def notes_of(model: Reader, beams: Sequence[str], passage: Passage) -> list[Note]:
-    """From the likeliest beam. A note with a number or a name that the passage lacks is dropped."""
-    _, *marked = MARK.split(" ".join(whole_sentences(model, beams[0])))
-    places = [piece.place for piece in passage.pieces]
-    notes = []
-    for kind, text in zip(marked[::2], marked[1::2], strict=True):
-        turns = sorted({places[place] for place in evidence(text, passage.named)})
-        if turns and not inventions(text, passage.named):
-            notes.append(Note(passage.stand_ins.restored(text), kind.lower(), turns))
-    return notes
 
 
 def points_of(summary: str, dialogue: Dialogue) -> list[Note]:

@@ -54,7 +54,7 @@ def _sections(notes: Sequence[Note]) -> dict[str, list[Note]]:
     for note in sorted(notes, key=lambda note: (DECISION, ACTION, POINT).index(note.kind)):
         headings = {
             DECISION: "Decisions",
-            ACTION: f"Actions: {note.owner or 'no owner named'}",
+            ACTION: f"Actions: {note.owner or 'owner unclear'}",
             POINT: "Other points" if sections.keys() - {"Points"} else "Points",
         }
         sections[headings[note.kind]].append(note)

@@ -35,33 +35,43 @@ class Note:
     kind: str
     turns: list[int]  # of the dialogue, from 0
     changed_by: int | None = None  # the place, among the notes, of a later one on the same matter
+    is_quote: bool = False  # whether `text` is the turns' own words
 
     @property
     def owner(self) -> str | None:
         """Who is to do an action."""
-        found = re.match(r"(.{1,80}?) (will|won['’]t|is to|is going to|has to)\b", self.text)
-        return found[1] if found and self.kind == ACTION else None
+        if self.is_quote:  # whoever last says that they will do it
+            found = re.findall(
+                r"(?:^|” )([^“”]{1,80}): “[^”]*\b(?i:I['’]?ll|I will|I can)\b(?!['’])", self.text
+            )
+        else:
+            found = re.findall(
+                r"^(.{1,80}?) (?:will|won['’]t|is to|is going to|has to)\b", self.text
+            )
+        return found[-1] if found and self.kind == ACTION else None
 
 
 def evidence(text: str, dialogue: Dialogue) -> list[int]:
     """A few turns that together hold most of the text's words. Rare words count most."""
-    wanted = _stems(text)
-    held = [_stems(f"{speaker} {said}") & wanted for speaker, said in dialogue.turns]
+    wanted = stems_of(text)
+    held = [stems_of(f"{speaker} {said}") & wanted for speaker, said in dialogue.turns]
     bearers = Counter(stem for stems in held for stem in stems)
     cited: list[int] = []
     while len(cited) < MOST_TURNS:
         gains = [sum(1 / bearers[stem] for stem in sorted(stems & wanted)) for stems in held]
         if not any(gains) or (cited and max(gains) < LEAST_GAIN):
             break
-        cited.append(gains.index(max(gains)))
+        best = [place for place, gain in enumerate(gains) if gain == max(gains)]
+        # Of equal turns, an answer to the first is the likeliest to be on the same matter.
+        cited.append(min(best, key=lambda place: abs(place - cited[0] - 0.75) if cited else place))
         wanted -= held[cited[-1]]
     return sorted(cited)
 
 
 def with_changes_marked(notes: Sequence[Note], speakers: Sequence[str]) -> list[Note]:
     """Point each decision or action to a later note that settles its matter differently."""
-    marked, names = list(notes), _stems(" ".join(speakers))
-    topics = [_stems(CHANGE.sub("", WHEN.sub("", note.text))) - names for note in notes]
+    marked, names = list(notes), stems_of(" ".join(speakers))
+    topics = [stems_of(CHANGE.sub("", WHEN.sub("", note.text))) - names for note in notes]
     about: dict[str, list[int]] = defaultdict(list)
     for place, note in enumerate(notes):
         for earlier in {other for stem in topics[place] for other in about[stem][-RECENT:]}:
@@ -85,6 +95,7 @@ def _changes(later: Note, earlier: Note, shared_words: int) -> bool:
     return is_alike and shared_words > 1 and has_other_date and bool(old - new)
 
 
-def _stems(text: str) -> set[str]:
+def stems_of(text: str) -> set[str]:
+    """The starts of the words that say what a text is about."""
     said = words.WORD.findall(text.lower())
     return {word.removesuffix("s")[:STEM] for word in said if word not in UNSPECIFIC}

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from corefsum.coref import words
+from corefsum.coref.clusters import Clusters
 from corefsum.coref.resolvers import resolve_all
 from corefsum.data.dialogue import Dialogue, Turn
 from corefsum.inference.parts import Piece, packed
@@ -12,7 +14,7 @@ from corefsum.inference.stand_ins import StandIns
 from corefsum.model.named import write_names
 from corefsum.model.reader import Example, Reader
 
-PASSAGE_TOKENS = 300  # the model writes a few sentences, however much it is given
+I_AND_YOU = words.FIRST_PERSON | words.SECOND_PERSON
 CUE = "Take notes"  # opens a passage, so that the model writes notes and not a summary
 NOISE = re.compile(
     r"\{\w+\}|[\[(](?:inaudible|crosstalk|laugh\w*|pause|music)[^\])]{0,12}[\])]", re.I
@@ -28,6 +30,7 @@ STUTTER = re.compile(r"\b(I|a|an|and|but|it|of|the|this|to|we|you)(?: \1\b(?!['â
 class Passage(NamedTuple):
     pieces: list[Piece]
     named: Dialogue  # the same turns with stand-in names, and a name beside each pronoun
+    quotable: Dialogue  # with a name only beside "he" and "she", where the resolver is surest
     stand_ins: StandIns
 
     def example(self, model: Reader, notes: str | None = None) -> Example:
@@ -42,8 +45,8 @@ def without_fillers(text: str) -> str:
     return text if text.strip(" ,.-") else ""
 
 
-def cut_into_passages(model: Reader, dialogue: Dialogue) -> Iterator[list[Piece]]:
-    budget = min(PASSAGE_TOKENS, model.recipe.source_tokens // 4)  # names lengthen the text
+def cut_into_passages(model: Reader, dialogue: Dialogue, tokens: int) -> Iterator[list[Piece]]:
+    budget = min(tokens, model.recipe.source_tokens // 4)  # names lengthen the text
     held: list[Piece] = []
     for passage in packed(model, spoken_pieces(dialogue), budget):
         if sum(model.count_tokens(piece.turn.text) for piece in passage) < budget / 3 and held:
@@ -71,13 +74,22 @@ def with_names(
     read = stand_ins.dialogue(said)
     # The ensemble would treble the time, since every reading of a long text mixes some cluster.
     [clusters] = resolve_all([read], model.recipe.any_chat_resolver, ("reassign", "merge")).clusters
-    lines = write_names(read, clusters, model.recipe.name_format).split("\n")
-    turns = (
-        Turn(speaker, line.removeprefix(f"{speaker}: "))
-        for (speaker, _), line in zip(read.turns, lines, strict=True)
+    others = [[m for m in one if read.text[slice(*m)].lower() not in I_AND_YOU] for one in clusters]
+    named, quotable = (
+        islice(_named_turns(read, *how), len(earlier), None)
+        for how in ((clusters, model.recipe.name_format), (others, "{pronoun} [{name}]"))
     )
-    named = islice(turns, len(earlier), None)
     return [
-        Passage(passage, Dialogue("passage", tuple(islice(named, len(passage)))), stand_ins)
-        for passage in passages
+        Passage(own, _next_turns(named, len(own)), _next_turns(quotable, len(own)), stand_ins)
+        for own in passages
     ]
+
+
+def _named_turns(dialogue: Dialogue, clusters: Clusters, name_format: str) -> Iterator[Turn]:
+    lines = write_names(dialogue, clusters, name_format).split("\n")
+    for (speaker, _), line in zip(dialogue.turns, lines, strict=True):
+        yield Turn(speaker, line.removeprefix(f"{speaker}: "))
+
+
+def _next_turns(turns: Iterator[Turn], count: int) -> Dialogue:
+    return Dialogue("passage", tuple(islice(turns, count)))

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
+from typing import NamedTuple
 
 from corefsum.data.dialogue import Dialogue
 from corefsum.errors import notice, progress
-from corefsum.inference.choosing import best_summary, notes_of, points_of
+from corefsum.inference.choosing import best_summary, points_of
 from corefsum.inference.loading import Loaded
 from corefsum.inference.notes import POINT, Note, with_changes_marked
 from corefsum.inference.parts import Piece, fitting_parts
@@ -15,24 +16,29 @@ from corefsum.inference.passages import Passage, cut_into_passages, with_names
 from corefsum.inference.screening import has_little_to_say, is_english
 from corefsum.inference.stand_ins import StandIns
 from corefsum.inference.summary import Summary
+from corefsum.inference.taking_notes import notes_of
 from corefsum.inference.writing import Task, in_order
 from corefsum.model.reader import Reader
 
 SHORT_CHAT = 512  # tokens. Nearly all of SAMSum, which taught the model to summarize, is shorter.
 LONGEST_QUOTE = 300  # characters of a chat that is shown as it is, having nothing to summarize
-RESOLVED_TOGETHER = 8  # passages
+RESOLVED_TOGETHER = 12  # passages
 
 
-def each_summary(
-    dialogues: Sequence[Dialogue], loaded: Loaded, brief: bool = False
-) -> Iterator[Summary]:
-    """In order, each as soon as it is done. `brief` asks for actions and decisions alone."""
+class Style(NamedTuple):
+    brief: bool = False  # actions and decisions alone
+    wording: str = "mixed"
+    passage_tokens: int = 170  # the model writes about two notes, however much it is given
+
+
+def each_summary(dialogues: Sequence[Dialogue], loaded: Loaded, style: Style) -> Iterator[Summary]:
+    """In order, each as soon as it is done."""
     model = loaded.model
     if model.recipe.resolver == "released" and model.fusion.uses_links:
         notice(
             "This model learned from the authors' links; the default resolver stands in for them"
         )
-    tasks_of = partial(_shipped_tasks, brief=brief) if loaded.is_shipped else _tasks_in_parts
+    tasks_of = partial(_shipped_tasks, style=style) if loaded.is_shipped else _tasks_in_parts
     tasks = (task for dialogue in dialogues for task in tasks_of(model, dialogue))
     characters = sum(len(dialogue.text) for dialogue in dialogues)
     with progress(None, "summarizing", total=characters, unit="char", unit_scale=True) as bar:
@@ -66,7 +72,7 @@ def _tasks_in_parts(model: Reader, dialogue: Dialogue) -> Iterator[Task]:
     yield Task(None, finish)
 
 
-def _shipped_tasks(model: Reader, dialogue: Dialogue, brief: bool) -> Iterator[Task]:
+def _shipped_tasks(model: Reader, dialogue: Dialogue, style: Style) -> Iterator[Task]:
     blank, size = blank_summary(model, dialogue), len(dialogue.text)
     if not is_english(dialogue):
         reason = "it does not seem to be in English, and the model knows no other language"
@@ -74,11 +80,13 @@ def _shipped_tasks(model: Reader, dialogue: Dialogue, brief: bool) -> Iterator[T
     elif has_little_to_say(dialogue):
         own_words = replace(blank, parts=(" / ".join(dialogue.text.split("\n")),))
         nothing = replace(blank, reason="it has too few words to summarize")
-        yield Task(None, lambda _: nothing if brief or size > LONGEST_QUOTE else own_words, size)
-    elif not brief and (task := _summary_task(model, blank)):
+        yield Task(
+            None, lambda _: nothing if style.brief or size > LONGEST_QUOTE else own_words, size
+        )
+    elif not style.brief and (task := _summary_task(model, blank)):
         yield task
     else:
-        yield from note_tasks(model, blank, brief)
+        yield from note_tasks(model, blank, style)
 
 
 def _summary_task(model: Reader, blank: Summary) -> Task | None:
@@ -105,31 +113,35 @@ def _summary_task(model: Reader, blank: Summary) -> Task | None:
     return None if further else Task(part.example, finish, len(dialogue.text))
 
 
-def note_tasks(model: Reader, blank: Summary, brief: bool = False) -> Iterator[Task]:
+def note_tasks(model: Reader, blank: Summary, style: Style) -> Iterator[Task]:
     dialogue, notes, foreign = blank.dialogue, list[Note](), 0
-    passages, earlier, done = cut_into_passages(model, dialogue), list[Piece](), 0
+    passages, earlier, done = (
+        cut_into_passages(model, dialogue, style.passage_tokens),
+        list[Piece](),
+        0,
+    )
+
+    def take_notes(passage: Passage, beams: list[str]) -> None:
+        notes.extend(notes_of(model, beams[0], passage, style.wording) if beams else [])
+
     while block := list(islice(passages, RESOLVED_TOGETHER)):
         for passage in with_names(model, block, earlier):
             said = Dialogue(dialogue.id, tuple(piece.turn for piece in passage.pieces))
             foreign += (is_foreign := not is_english(said))
             example = None if is_foreign or has_little_to_say(said) else passage.example(model)
             reached = dialogue.turn_starts[passage.pieces[-1].place]
-            yield Task(example, partial(_take_notes, model, passage, notes), reached - done)
+            yield Task(example, partial(take_notes, passage), reached - done)
             done = reached
         earlier = block[-1]
     if foreign:
         notice(f"Dialogue {dialogue.id}: left out {foreign:,} passage(s) that are not in English")
 
     def finish(_: list[str]) -> Summary:
-        kept = [note for note in notes if not (brief and note.kind == POINT)]
+        kept = [note for note in notes if not (style.brief and note.kind == POINT)]
         kept = with_changes_marked(kept, dialogue.speakers)
-        lacking = "no action or decision" if brief else "nothing to note"
+        lacking = "no action or decision" if style.brief else "nothing to note"
         reason = None if kept else f"the model found {lacking} in it"
         parts = tuple(note.text for note in kept)
         return replace(blank, parts=parts, notes=kept, reason=reason, is_notes=True)
 
     yield Task(None, finish, len(dialogue.text) - done)
-
-
-def _take_notes(model: Reader, passage: Passage, notes: list[Note], beams: list[str]) -> None:
-    notes += notes_of(model, beams, passage) if beams else []

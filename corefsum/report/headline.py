@@ -133,10 +133,10 @@ def headline_table(results: Results) -> Table:
     if len(groups) == 1:  # the note names it
         columns, rows = columns[:-1], [cells[:-1] for cells in rows]
     notes = [
-        "R-2 is ROUGE-2 F1 on SAMSum's test dialogues, and a gain is over BART-base, which is plain "
-        "BART. The Coref- models are the paper's three methods, and Named is ours: it writes a name "
-        "beside each pronoun. Compare gains rather than scores, since we cannot tell which ROUGE "
-        "program the paper used for these models.",
+        "R-2 is ROUGE-2 F1 on SAMSum's test dialogues, and a gain is over BART-base, which is "
+        "plain BART. The Coref- models are the paper's three methods, and Named is ours: it writes "
+        "a name beside each pronoun. Compare gains rather than scores, since we cannot tell which "
+        "ROUGE program the paper used for these models.",
         *(runs.about for runs in groups),
         "Seeds counts a model's training runs.",
         intervals_note(runs for runs, _ in judged),

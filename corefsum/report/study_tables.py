@@ -91,7 +91,8 @@ def forced_length(results: Results) -> Table:
             rows.append([again.label(name), *found[:2], precision, found.measured, runs.source])
         notes.append(
             f"Models trained on {runs.title} had to write {again.settings['max_tokens']} tokens, "
-            "three of them BART's start and end marks, for each test dialogue. That pads some summaries and cuts others. Plain BART then "
+            "three of them BART's start and end marks, for each test dialogue. That pads "
+            "some summaries and cuts others. Plain BART then "
             f"scores {again.values('base', 'rouge2').mean():.2f} on R-2. {intervals_note([again])}"
         )
     columns: Columns = [

@@ -56,7 +56,7 @@ def script(shipped, monkeypatch):
 def take_notes(read):
     notes = {
         "3 May": "Decision: The <b>website</b> will launch on 3 May.",
-        "banners": "Action: Alex will order the banners by Friday. Point: Banners cost 900.",
+        "banners": "Action: Alex will order the banners by Friday.",
         "17 May": "Point: The weather is lovely. Decision: The website launch moves to 17 May.",
     }
     return [" ".join(note for cue, note in notes.items() if cue in read) or "Nothing to note."]
@@ -128,9 +128,24 @@ def test_a_long_input_gets_notes_that_cite_their_turns(script):
         ("decision", [62], None),
     ]
     assert "Action: SPEAKER_01 will order the banners by Friday. (10:01, turn 1)" in repr(summary)
-    assert "900" not in summary.text and "Um" not in script.read[0]
+    assert "Um" not in script.read[0]
     assert "[SPEAKER_01]" in summary.explained().split("\n\n")[1]
     assert [note.changed_by for note in summarize(MEETING, brief=True).notes] == [2, None, None]
+
+
+@pytest.mark.parametrize(
+    "doubtful",
+    [
+        "Action: Ann will order the banners by Friday.",
+        "Action: Alex will order 900 banners by Friday.",
+    ],
+)
+def test_a_note_that_no_one_turn_bears_out_gives_way_to_a_quotation(script, doubtful):
+    script.write = lambda read: [doubtful if "banners" in read else "Nothing to note."]
+    [note] = summarize(MEETING).notes
+    assert note.text.endswith("SPEAKER_01: “I will order the banners by Friday.”")
+    assert note.is_quote and note.owner == "SPEAKER_01"
+    assert "900" not in summarize(MEETING, wording="written").text
 
 
 def test_pages_group_the_notes_and_keep_text_as_text(script, command, tmp_path):

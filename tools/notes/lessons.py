@@ -6,8 +6,8 @@ from pathlib import Path
 
 from corefsum.backbone.pretrained import load_bart, load_tokenizer
 from corefsum.data.corpora import samsum
-from corefsum.inference.choosing import NOTHING
 from corefsum.inference.passages import spoken_pieces, with_names
+from corefsum.inference.taking_notes import NOTHING
 from corefsum.model.fused_bart import Summarizer
 from corefsum.model.reader import Example, clusters_for
 from corefsum.storage import digest

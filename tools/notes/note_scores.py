@@ -11,12 +11,13 @@ from typing import Any
 
 import numpy as np
 
+from corefsum.api import WORDINGS
 from corefsum.backbone.pretrained import backbone_revision
 from corefsum.errors import exit_on_mistakes, progress
 from corefsum.evaluation.intervals import bootstrap
 from corefsum.inference.loading import ANY_CHAT, Loaded, load_model, locate
 from corefsum.inference.passages import without_fillers
-from corefsum.inference.summaries import blank_summary, note_tasks
+from corefsum.inference.summaries import Style, blank_summary, note_tasks
 from corefsum.inference.writing import in_order
 from corefsum.storage import digest, home, read_json, write_json, write_text
 from tools.notes.written_examples import Written, written_examples
@@ -26,15 +27,18 @@ INSTRUCTIONS = """Each dialogue is followed by lists of notes. For each list, wr
 {"list": CODE, "wrong": [...], "uncited": [...], "facts": [...]}
 wrong: the numbers of the notes that say anything which the dialogue does not bear out, such as a
   wrong person, number or date, a suggestion given as settled, or something that makes no sense.
+  A quotation is wrong if it misleads: by what it leaves out, a name in brackets, or its kind.
 uncited: the numbers of the notes, among those not wrong, whose cited turns lack their evidence.
 facts: the numbers of the listed facts whose substance is in the list, and is right there."""
 
 
-def write_notes(name: str, examples: list[Written]) -> dict[str, Notes]:
+def write_notes(name: str, examples: list[Written], style: Style) -> dict[str, Notes]:
     model = load_model(name, None, ANY_CHAT, "int8")
     loaded = Loaded(model, True, digest([backbone_revision(locate(name)), ANY_CHAT]))
     tasks = (
-        task for one in examples for task in note_tasks(model, blank_summary(model, one.dialogue))
+        task
+        for one in examples
+        for task in note_tasks(model, blank_summary(model, one.dialogue), style)
     )
     with progress(None, "notes", total=sum(len(one.dialogue.text) for one in examples)) as bar:
         return {
@@ -85,7 +89,10 @@ def measures(examples: list[Written], written: dict[str, Notes], labels: Any) ->
 def main(args: argparse.Namespace) -> None:
     folder, examples = home() / "results/validation/notes", written_examples("validation/*")
     for name in args.models:
-        write_json(folder / f"notes-{Path(name).name}.json", {"notes": write_notes(name, examples)})
+        for wording in args.wordings:
+            style = Style(wording=wording, passage_tokens=args.passage_tokens)
+            file = f"notes-{Path(name).name}-{args.passage_tokens}-{wording}.json"
+            write_json(folder / file, {"notes": write_notes(name, examples, style)})
     systems = {path.stem: read_json(path)["notes"] for path in sorted(folder.glob("notes-*.json"))}
     lines = path.read_bytes().splitlines() if (path := folder / "labels.jsonl").exists() else []
     labels = {row["list"]: row for row in map(json.loads, lines)}
@@ -110,4 +117,6 @@ def main(args: argparse.Namespace) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="*", help="checkpoints that have learned to take notes")
+    parser.add_argument("--wordings", nargs="+", choices=WORDINGS, default=[Style().wording])
+    parser.add_argument("--passage-tokens", type=int, default=Style().passage_tokens)
     exit_on_mistakes(lambda: main(parser.parse_args()))
