@@ -16,6 +16,7 @@ PREDICTION = re.compile(
 )
 USUAL_COLUMNS = ("prediction", "predictions", "pred", "predicted_summary", "generated_summary")
 NO_PREDICTION = re.compile(r"ref(erence)?s?(?![a-z])|gold|target|topic|title|prompt|source|input")
+OURS = [as_key(key) for key in ("notes", "reason", "unknown_names")]  # of `summarize --json`
 WORDS = re.compile(r"[^\W\d]\S* [^\W\d]")
 ADVICE = "; name the predictions with --prediction-column"
 
@@ -60,7 +61,7 @@ def _prediction_column(rows: list[Row], named: str | None) -> str:
         return as_key(named)
     cells = {key: [row.cells.get(key) for row in rows] for key in keys}
     texts = [key for key in keys if all(isinstance(c, str | list | None) for c in cells[key])]
-    texts = [key for key in texts if key not in (*table.ID_COLUMNS, *DIALOGUE_COLUMNS)]
+    texts = [key for key in texts if key not in (*table.ID_COLUMNS, *DIALOGUE_COLUMNS, *OURS)]
     possible = [key for key in texts if PREDICTION.search(key)] or [
         key
         for key in texts

@@ -85,7 +85,7 @@ def with_changes_marked(notes: Sequence[Note], speakers: Sequence[str]) -> list[
 
 
 def _changes(later: Note, earlier: Note, shared_words: int) -> bool:
-    if max(later.turns) <= max(earlier.turns) or later.text == earlier.text:
+    if min(later.turns) <= max(earlier.turns) or later.text == earlier.text:
         return False
     old, new = ({m[0].lower() for m in WHEN.finditer(note.text)} for note in (earlier, later))
     has_other_date = bool(old and new - old)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from corefsum.coref import words
 from corefsum.coref.clusters import Clusters
 from corefsum.coref.resolvers import resolve_all
+from corefsum.coref.rules import name_of, speaker_words
 from corefsum.data.dialogue import Dialogue, Turn
 from corefsum.inference.parts import Piece, packed
 from corefsum.inference.stand_ins import StandIns
@@ -74,7 +75,7 @@ def with_names(
     read = stand_ins.dialogue(said)
     # The ensemble would treble the time, since every reading of a long text mixes some cluster.
     [clusters] = resolve_all([read], model.recipe.any_chat_resolver, ("reassign", "merge")).clusters
-    others = [[m for m in one if read.text[slice(*m)].lower() not in I_AND_YOU] for one in clusters]
+    others = _named_others(read, clusters)
     named, quotable = (
         islice(_named_turns(read, *how), len(earlier), None)
         for how in ((clusters, model.recipe.name_format), (others, "{pronoun} [{name}]"))
@@ -82,6 +83,17 @@ def with_names(
     return [
         Passage(own, _next_turns(named, len(own)), _next_turns(quotable, len(own)), stand_ins)
         for own in passages
+    ]
+
+
+def _named_others(dialogue: Dialogue, clusters: Clusters) -> Clusters:
+    """The clusters of people who have a name, without their "I" and "you"."""
+    speaker_of = speaker_words(dialogue)
+    names = (name_of(dialogue, cluster, speaker_of) or "" for cluster in clusters)
+    return [
+        [span for span in cluster if dialogue.text[slice(*span)].lower() not in I_AND_YOU]
+        for cluster, name in zip(clusters, names, strict=True)
+        if name.istitle() and name.lower() not in words.TITLES
     ]
 
 

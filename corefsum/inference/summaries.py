@@ -28,7 +28,7 @@ RESOLVED_TOGETHER = 12  # passages
 class Style(NamedTuple):
     brief: bool = False  # actions and decisions alone
     wording: str = "mixed"
-    passage_tokens: int = 170  # the model writes about two notes, however much it is given
+    passage_tokens: int = 200  # the model writes about two notes, however much it is given
 
 
 def each_summary(dialogues: Sequence[Dialogue], loaded: Loaded, style: Style) -> Iterator[Summary]:

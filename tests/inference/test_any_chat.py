@@ -4,7 +4,7 @@ import json
 import threading
 
 import pytest
-from conftest import needs_samsum, tiny_study
+from conftest import needs_samsum, tiny_study, write_rows
 
 from corefsum import CorefsumError, Dialogue, Note, Turn, as_dialogue, summarize
 from corefsum.api import summaries_in_turn
@@ -160,6 +160,19 @@ def test_pages_group_the_notes_and_keep_text_as_text(script, command, tmp_path):
     assert list(found) == ["id", "summary", "notes"] and found["notes"][1]["turns"] == [1]
 
 
+def test_what_summarize_prints_can_be_scored(script, command, tmp_path):
+    script.write = lambda _: ["Bob will tell the class."]
+    chats = [CHAT, "Can: Yarın geliyor musun?\nEla: Evet, saat beşte."]
+    rows = [
+        {"id": n, "dialogue": c, "summary": "Bob will tell the class."} for n, c in enumerate(chats)
+    ]
+    corpus = write_rows(tmp_path / "corpus.jsonl", rows)
+    for flags in ([], ["--json"]):
+        (tmp_path / "written").write_text(command("summarize", corpus, *flags))
+        scores = json.loads(command("score", "written", "--references", corpus, "--json"))
+        assert scores["rouge-score"]["rouge1"]["f"] == 50
+
+
 def test_a_pronoun_finds_its_name_in_an_earlier_passage(shipped, bart_base):
     shipped.recipe = shipped.recipe.model_copy(update={"resolver": "default"})
     chat = as_dialogue("Ann: I met Marcus today.\nBob: Is he well?\nAnn: Yes, he is.")
@@ -169,6 +182,7 @@ def test_a_pronoun_finds_its_name_in_an_earlier_passage(shipped, bart_base):
         "Bob: Is he Marcus well?",
         "Ann: Yes, he Marcus is.",
     ]
+    assert passages[0].quotable.text == "Bob: Is he [Marcus] well?"
 
 
 @pytest.mark.parametrize(
