@@ -273,3 +273,8 @@ def test_a_table_that_runs_from_newest_to_oldest_is_reversed_by_its_days(tmp_pat
     rows = ["date,speaker,text", "14/03/2024 9:00,Bo,Done.", "28/02/2024 10:00,Al,Do it."]
     (path := tmp_path / "chat.csv").write_text("\n".join(rows))
     assert read_dialogues(path)[0].speakers == ["Al", "Bo"]
+
+
+def test_a_comma_before_the_time_is_no_part_of_a_name():
+    chat = "Ann Lee, 10:15 AM\nAre we on?\n\nBo, 10:16 AM\nYes.\n\nAnn Lee, 10:17 AM\nGood."
+    assert as_dialogue(chat).speakers == ["Ann Lee", "Bo"]
