@@ -56,7 +56,9 @@ def best_layout(sample: str) -> tuple[Layout, int]:
 
 def _pieces(layout: Layout, text: str) -> list[Piece]:
     matches, groups = compiled(layout).finditer(text), Piece._fields[2:]
-    return [Piece(next(filter(m.group, ROLES)), m[0], *m.group(*groups)) for m in matches]
+    pieces = (Piece(next(filter(m.group, ROLES)), m[0], *m.group(*groups)) for m in matches)
+    # The comma of "Ann Lee, 10:15" is no part of her name.
+    return [p._replace(speaker=p.speaker and p.speaker.removesuffix(",")) for p in pieces]
 
 
 def _fit(layout: Layout, pieces: list[Piece]) -> Fit:

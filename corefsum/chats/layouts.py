@@ -29,7 +29,7 @@ PARTS = {
     "elapsed": r"(?P<time>\d\d?:\d\d:\d\d(?:[.,]\d+)?)",
     "spoken": r"(?:\d\d? (?:hour|minute|second)s? ?){1,3}",
     "day": rf"[-— ]*(?P<day>{DAY})[-— ]*",
-    "speaker": r"(?P<speaker>[^\s:][^:\t\n]{0,99}?)(?:,(?= ))?",
+    "speaker": r"(?P<speaker>[^\s:][^:\t\n]{0,99}?)",
     # Up to six words that are no date and end no sentence.
     "heading": rf"(?!.{{140}})\[?(?!{DAY})"
     rf"(?P<speaker>(?:{_WORD} ){{0,5}}?[^\s:]{{1,80}}?){_END}\]?",
