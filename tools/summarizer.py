@@ -1,7 +1,6 @@
 """Train the shipped summarizer, and put its adapters into the package; or score those.
 
-Its first stage learns to summarize SAMSum, and is kept in `tools/notes/first_stage/`. Three lessons
-then teach it to take notes as well.
+One set of adapters learns to summarize SAMSum. Three lessons then teach a copy to take notes.
 """
 
 import argparse
@@ -16,7 +15,7 @@ from corefsum.backbone.pretrained import backbone_revision
 from corefsum.errors import exit_on_mistakes
 from corefsum.evaluation.records import write_record
 from corefsum.evaluation.rouge import SCORERS, count_words, score_one, signature
-from corefsum.inference.loading import SHIPPED_WEIGHTS, load_once
+from corefsum.inference.loading import NOTES_WEIGHTS, SHIPPED_WEIGHTS, load_once
 from corefsum.report.summarizer_tables import TESTED
 from corefsum.settings import DECODING
 from corefsum.storage import digest, home, replacing
@@ -25,7 +24,7 @@ from corefsum.study.running import train_only
 from corefsum.study.splits import data_digest
 from corefsum.study.study import Study
 from corefsum.training import adapters
-from tools.notes.lessons import FIRST_STAGE, SETTINGS, lesson, training_order
+from tools.notes.lessons import SETTINGS, lesson, training_order
 
 # docs/summarizer.md gives the reasons. Larger passes are faster, and need more memory.
 VARIANT, OVERRIDES = "named", "name=shipped batch_tokens=2048 save_seconds=900"
@@ -44,8 +43,8 @@ def package(checkpoint: Path, destination: Path) -> None:
 def teach_notes() -> Path:
     """The last lesson's checkpoint. A lesson that is done is not repeated."""
     examples = [(one.dialogue.text, one.notes) for one in training_order()]
-    inputs = digest([backbone_revision(str(FIRST_STAGE)), SETTINGS, examples])
-    checkpoint = FIRST_STAGE
+    inputs = digest([backbone_revision(str(SHIPPED_WEIGHTS)), SETTINGS, examples])
+    checkpoint = SHIPPED_WEIGHTS
     for first, last in pairwise(PASSAGES):
         origin, checkpoint = checkpoint, home() / "runs/lessons" / inputs[:8] / str(last)
         if not checkpoint.exists():
@@ -64,6 +63,7 @@ def score_as_packaged(split: str) -> Path:
     run = {
         "model": "shipped",
         "model_revision": backbone_revision(str(SHIPPED_WEIGHTS)),
+        "notes_revision": backbone_revision(str(NOTES_WEIGHTS)),
         "engine": type(model).__name__,
         "split": split,
         "data_sha256": {split: data_digest(dialogues)},
@@ -79,15 +79,15 @@ def main(args: argparse.Namespace) -> None:
         print(score_as_packaged(args.split))
         return
     if not args.lessons:
-        package(train_only(Study("large", OVERRIDES), VARIANT), FIRST_STAGE)
-    package(teach_notes(), SHIPPED_WEIGHTS)
-    print(SHIPPED_WEIGHTS)
+        package(train_only(Study("large", OVERRIDES), VARIANT), SHIPPED_WEIGHTS)
+    package(teach_notes(), NOTES_WEIGHTS)
+    print(SHIPPED_WEIGHTS, NOTES_WEIGHTS, sep="\n")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     job = parser.add_mutually_exclusive_group()
-    job.add_argument("--lessons", action="store_true", help="keep the first stage as it is")
+    job.add_argument("--lessons", action="store_true", help="retrain only the adapters for notes")
     for split in SCORED:
         purpose = f"score the package's adapters on the {split} split"
         job.add_argument(

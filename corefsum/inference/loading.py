@@ -4,8 +4,8 @@ import json
 import re
 import sys
 import threading
-from collections.abc import Mapping
-from functools import cache, lru_cache
+from collections.abc import Callable, Mapping
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,6 +20,7 @@ from corefsum.storage import digest, users_path
 from corefsum.training.card import CARD, FUSION, recipe_to_load
 
 SHIPPED_WEIGHTS = Path(__file__).with_name("summarizer_weights")
+NOTES_WEIGHTS = Path(__file__).with_name("notes_weights")  # those, taught further to take notes
 DEMO = "runs/demo/checkpoints/attention-seed1"
 HUB_ID = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 ENGINES = ("auto", "torch", "int8")
@@ -49,21 +50,29 @@ class Loaded(NamedTuple):
     model: Any
     is_shipped: bool
     fingerprint: str  # of all that decides what it writes
+    for_notes: Callable[[], "Loaded"] | None = None  # loads the model for notes, if that is another
 
 
 def load_once(
     model: str | Path | None, variant: str | None, settings: Overrides, engine: str
 ) -> Loaded:
-    """For summarizing users' chats. The last model stays in memory until its files change."""
+    """For summarizing users' chats. The last two models stay in memory until their files change."""
     name = locate(model or SHIPPED_WEIGHTS)
     overrides = read_overrides(settings, READING)
-    if Path(name) == SHIPPED_WEIGHTS:
+    if _is_shipped(name):
         overrides = _for_any_chat(overrides)
     changed = [(str(path.resolve()), path.stat().st_mtime_ns) for path in Path(name).glob("*")]
     with LOADING:
-        return _load_once(
+        loaded = _load_once(
             name, variant, json.dumps(overrides, default=str), engine, digest(changed)
         )
+    if Path(name) != SHIPPED_WEIGHTS:
+        return loaded
+    return loaded._replace(for_notes=partial(load_once, NOTES_WEIGHTS, variant, settings, engine))
+
+
+def _is_shipped(name: str) -> bool:
+    return Path(name) in (SHIPPED_WEIGHTS, NOTES_WEIGHTS)
 
 
 def _for_any_chat(overrides: dict[str, Any]) -> dict[str, Any]:
@@ -72,10 +81,10 @@ def _for_any_chat(overrides: dict[str, Any]) -> dict[str, Any]:
     return ANY_CHAT | {"min_tokens": min(Settings().min_tokens, longest)} | overrides
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)
 def _load_once(name: str, variant: str | None, overrides: str, engine: str, _files: str) -> Loaded:
     model = load_model(name, variant, json.loads(overrides), engine)
-    if is_shipped := Path(name) == SHIPPED_WEIGHTS:
+    if is_shipped := _is_shipped(name):
         _notice_once("Using the shipped summarizer (for non-commercial use)")
     code = [__version__, type(model).__name__, code_digest(model.recipe.variant)]
     return Loaded(
@@ -95,8 +104,8 @@ def load_model(
 
 
 def _load(name: str, variant: str | None, overrides: Mapping[str, Any], engine: str) -> Any:
-    if Path(name) == SHIPPED_WEIGHTS:
-        return _load_shipped(variant, overrides, engine)
+    if _is_shipped(name):
+        return _load_shipped(Path(name), variant, overrides, engine)
     if Path(name, CARD).exists() or Path(name, FUSION).exists():
         return _load_ours(Path(name), variant, overrides, engine)
     if variant or engine == "int8":
@@ -107,16 +116,18 @@ def _load(name: str, variant: str | None, overrides: Mapping[str, Any], engine: 
     return load_stock(name, overrides).to(device_type())
 
 
-def _load_shipped(variant: str | None, overrides: Mapping[str, Any], engine: str) -> Any:
-    recipe = recipe_to_load(SHIPPED_WEIGHTS, variant, overrides)
+def _load_shipped(
+    folder: Path, variant: str | None, overrides: Mapping[str, Any], engine: str
+) -> Any:
+    recipe = recipe_to_load(folder, variant, overrides)
     # On Windows, torch and CTranslate2 each load a copy of OpenMP, which may abort the process.
     suits_int8 = device_type() == "cpu" and sys.platform != "win32"
     if engine == "auto" and suits_int8 and not why_not_int8(recipe):
         try:
-            return Int8Summarizer(SHIPPED_WEIGHTS, recipe)
+            return Int8Summarizer(folder, recipe)
         except OSError as error:
             notice(f"Using the slower engine, since the cache is unusable: {first_line(error)}")
-    return _load_ours(SHIPPED_WEIGHTS, variant, overrides, engine)
+    return _load_ours(folder, variant, overrides, engine)
 
 
 def _load_ours(folder: Path, variant: str | None, overrides: Mapping[str, Any], engine: str) -> Any:

@@ -130,7 +130,7 @@ def note_tasks(model: Reader, blank: Summary, style: Style) -> Iterator[Task]:
             foreign += (is_foreign := not is_english(said))
             example = None if is_foreign or has_little_to_say(said) else passage.example(model)
             reached = dialogue.turn_starts[passage.pieces[-1].place]
-            yield Task(example, partial(take_notes, passage), reached - done)
+            yield Task(example, partial(take_notes, passage), reached - done, is_notes=True)
             done = reached
         earlier = block[-1]
     if foreign:

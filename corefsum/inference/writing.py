@@ -23,6 +23,7 @@ class Task(NamedTuple):
     example: Example | None  # None if there is nothing for the model to write
     finish: Callable[[list[str]], Any]  # is given the model's texts, the likeliest first
     characters: int = 0  # how far it moves the progress bar
+    is_notes: bool = False
 
 
 def in_order(loaded: Loaded, tasks: Iterator[Task], bar: Any) -> Iterator[Any]:
@@ -30,7 +31,7 @@ def in_order(loaded: Loaded, tasks: Iterator[Task], bar: Any) -> Iterator[Any]:
     size = FIRST_WINDOW
     while window := _next_window(tasks, size):
         written: dict[int, list[str]] = {}
-        work = _write(loaded, window)
+        work = _write_all(loaded, window)
         for place, task in enumerate(window):
             while place not in written:
                 written |= (found := next(work))
@@ -51,19 +52,27 @@ def _next_window(tasks: Iterator[Task], size: int) -> list[Task]:
     return window
 
 
-def _write(loaded: Loaded, window: list[Task]) -> Iterator[dict[int, list[str]]]:
-    examples = [task.example for task in window]
-    inputs = {i: [loaded.fingerprint, e.ids, e.links] for i, e in enumerate(examples) if e}
-    known = {i: recall(inputs[i]) if i in inputs else [] for i in range(len(window))}
-    yield {place: texts for place, texts in known.items() if texts is not None}
-    left = [place for place, texts in known.items() if texts is None]
-    lengths = [len(example.ids) if example else 0 for example in examples]
+def _write_all(loaded: Loaded, window: list[Task]) -> Iterator[dict[int, list[str]]]:
+    """Texts by their tasks' places in the window, as they come."""
+    yield {place: [] for place, task in enumerate(window) if not task.example}
+    for is_notes in dict.fromkeys(task.is_notes for task in window if task.example):
+        own = {i: t.example for i, t in enumerate(window) if t.example and t.is_notes == is_notes}
+        yield from _write(loaded.for_notes() if is_notes and loaded.for_notes else loaded, own)
+
+
+def _write(loaded: Loaded, examples: dict[int, Example]) -> Iterator[dict[int, list[str]]]:
+    inputs = {place: [loaded.fingerprint, e.ids, e.links] for place, e in examples.items()}
+    known = {place: texts for place in examples if (texts := recall(inputs[place]))}
+    yield known
+    places = [place for place in examples if place not in known]
+    left = [examples[place] for place in places]
+    lengths = [len(example.ids) for example in left]
     size = min(loaded.model.batch_size, ceil(len(left) / torch.get_num_threads()))
-    batches = sorted(within_budget(left, lengths, BATCH_TOKENS, size), key=min)
-    for found in each_batch(partial(_texts, loaded), examples, batches):
-        for place, texts in found.items():
-            remember(inputs[place], texts)
-        yield found
+    batches = sorted(within_budget(range(len(left)), lengths, BATCH_TOKENS, size), key=min)
+    for found in each_batch(partial(_texts, loaded), left, batches):
+        for index, texts in found.items():
+            remember(inputs[places[index]], texts)
+        yield {places[index]: texts for index, texts in found.items()}
 
 
 def _texts(loaded: Loaded, batches: Sequence[Sequence[Example]]) -> Iterator[list[list[str]]]:

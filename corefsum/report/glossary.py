@@ -23,10 +23,7 @@ GLOSSARY = {
     "-released": "A -released model follows the authors' code where it differs from the paper.",
     "-unrepaired": "An -unrepaired model reads links without the paper's repair steps.",
     "-random": "A -random model replaces random attention heads, and not those the paper chose.",
-    "[Ss]hipped": (
-        "The shipped summarizer is Named on BART-large. It comes with corefsum, and is measured "
-        "here as it was before it also learned to take notes."
-    ),
+    "[Ss]hipped": "The shipped summarizer is Named on BART-large, which comes with corefsum.",
     "speakers hidden": "With speakers hidden, all but a speaker's first turn is tagged Someone.",
     "[Ss]wap": (
         "A model passes the swap test if it finds the reference summary likelier than a copy with "

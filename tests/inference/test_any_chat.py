@@ -1,6 +1,7 @@
 """What is done around the shipped model. Here it is a tiny one that writes what a test tells it."""
 
 import json
+import shutil
 import threading
 
 import pytest
@@ -36,6 +37,9 @@ def shipped(tiny, tmp_path, monkeypatch):
     model = build_model(tiny_study(tiny).settings, "named", 1, [])
     save_checkpoint(model, tmp_path / "shipped-weights")
     monkeypatch.setattr(loading, "SHIPPED_WEIGHTS", tmp_path / "shipped-weights")
+    shutil.copytree(tmp_path / "shipped-weights", tmp_path / "notes-weights")
+    (tmp_path / "notes-weights/so that its hash differs").touch()
+    monkeypatch.setattr(loading, "NOTES_WEIGHTS", tmp_path / "notes-weights")
     return model
 
 
@@ -146,6 +150,23 @@ def test_a_note_that_no_one_turn_bears_out_gives_way_to_a_quotation(script, doub
     assert note.text.endswith("SPEAKER_01: “I will order the banners by Friday.”")
     assert note.is_quote and note.owner == "SPEAKER_01"
     assert "900" not in summarize(MEETING, wording="written").text
+
+
+def test_notes_and_summaries_each_come_from_their_own_adapters(shipped, monkeypatch):
+    def texts(loaded, batches):
+        for batch in batches:
+            seen.update((loaded.fingerprint, "Take notes" in decode(e.ids)) for e in batch)
+            yield [["Nothing to note."]] * len(batch)
+
+    seen, decode = set(), shipped.tokenizer.decode
+    monkeypatch.setattr(writing, "_texts", texts)
+    assert [summary.is_notes for summary in summarize([CHAT, MEETING, CHAT])] == [
+        False,
+        True,
+        False,
+    ]
+    usual = loading.load_once(None, None, "", "auto")
+    assert seen == {(usual.fingerprint, False), (usual.for_notes().fingerprint, True)}
 
 
 def test_pages_group_the_notes_and_keep_text_as_text(script, command, tmp_path):

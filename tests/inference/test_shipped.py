@@ -1,18 +1,20 @@
 import json
 import re
 import shutil
+from itertools import accumulate
 
 import pytest
 from conftest import REPOSITORY, corefsum, tiny_study
 
+from corefsum.backbone.pretrained import backbone_revision
 from corefsum.errors import CorefsumError
 from corefsum.evaluation.records import read_record
-from corefsum.inference.loading import SHIPPED_WEIGHTS
+from corefsum.inference.loading import NOTES_WEIGHTS, SHIPPED_WEIGHTS
 from corefsum.report.summarizer_tables import TESTED
 from corefsum.study.running import score_only, train_only
 from corefsum.study.study import Study
 from corefsum.training.card import read_card, whole_recipe
-from tools.summarizer import OVERRIDES, VARIANT, package
+from tools.summarizer import OVERRIDES, PASSAGES, SCORED, VARIANT, package
 
 README_CHAT = """\
 Ann: Is Tom coming tonight?
@@ -67,3 +69,17 @@ def test_a_chat_is_summarized_with_no_training(tmp_path, bart_base):
     assert len(found["summary"].split()) < 30 and not found["unknown_names"]
     # Who does what, but not the wording: a CPU's rounding may choose another beam.
     assert re.search(r"\bAnn will \w+ Tom's tickets (to|at) Bob", found["summary"])
+
+
+def test_the_adapters_for_notes_went_on_from_the_summarizers_through_every_lesson():
+    card = read_card(NOTES_WEIGHTS)
+    assert card["training"] == read_card(SHIPPED_WEIGHTS)["training"]
+    assert whole_recipe(NOTES_WEIGHTS) == whole_recipe(SHIPPED_WEIGHTS)
+    assert tuple(accumulate((one["passages"] for one in card["lessons"]), initial=0)) == PASSAGES
+
+
+def test_the_stored_scores_as_packaged_are_of_the_packaged_adapters():
+    for place in SCORED.values():
+        scored = read_record(REPOSITORY / "results" / place).run
+        assert scored["model_revision"] == backbone_revision(str(SHIPPED_WEIGHTS))
+        assert scored["notes_revision"] == backbone_revision(str(NOTES_WEIGHTS))

@@ -12,6 +12,7 @@ from corefsum.coref.rules import resolve_by_rules
 from corefsum.data.corpora import bundled, samsum
 from corefsum.data.sources import SOURCES
 from corefsum.evaluation.records import read_record
+from corefsum.inference import loading
 from corefsum.model.probe import authors_validation_rows
 from corefsum.report import Results, write_report
 from corefsum.report.document import NEEDS_RATERS
@@ -62,7 +63,8 @@ def small_world(tiny, bart_base, tmp_path, monkeypatch):
     monkeypatch.setattr(everything, "authors_validation_rows", lambda: rows)
 
     shipped = running.train_only(Study("large", "name=stand-in"), "named")
-    monkeypatch.setattr(everything, "FIRST_STAGE", shipped)
+    for module in (everything, loading):
+        monkeypatch.setattr(module, "SHIPPED_WEIGHTS", shipped)
     monkeypatch.setattr(
         pipeline, "run_notebooks", lambda _, s, *__: write_report(Results(s.results), s.root)
     )

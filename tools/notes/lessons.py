@@ -18,7 +18,6 @@ from corefsum.training.state import STATE_FILE
 from corefsum.training.trainer import Trainer
 from tools.notes.written_examples import Written, written_examples
 
-FIRST_STAGE = Path(__file__).with_name("first_stage")  # the adapters before any lesson
 SETTINGS = {"learning_rate": 4e-4, "batch_size": 4, "save_seconds": 120}
 PASSAGES_FOR_A_CHAT = 5  # SAMSum is mixed in, so that the model does not forget how to summarize
 FROZEN_SHARE = 2 / 3  # of the encoder, from below: no gradient goes there, which saves time
