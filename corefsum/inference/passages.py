@@ -78,7 +78,7 @@ def with_names(
     others = _named_others(read, clusters)
     named, quotable = (
         islice(_named_turns(read, *how), len(earlier), None)
-        for how in ((clusters, model.recipe.name_format), (others, "{pronoun} [{name}]"))
+        for how in ((clusters, model.recipe.name_format), (others, "{pronoun} [{name}?]"))
     )
     return [
         Passage(own, _next_turns(named, len(own)), _next_turns(quotable, len(own)), stand_ins)

@@ -203,7 +203,7 @@ def test_a_pronoun_finds_its_name_in_an_earlier_passage(shipped, bart_base):
         "Bob: Is he Marcus well?",
         "Ann: Yes, he Marcus is.",
     ]
-    assert passages[0].quotable.text == "Bob: Is he [Marcus] well?"
+    assert passages[0].quotable.text == "Bob: Is he [Marcus?] well?"
 
 
 @pytest.mark.parametrize(
