@@ -21,6 +21,7 @@ COPIED = (
     "README.md",
     "CHANGELOG.md",
     "LICENSE",
+    "notebooks/*.png",
     "paper_results*.md",
     "notebooks/*.ipynb",
     "docs/*",
