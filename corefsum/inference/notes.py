@@ -71,7 +71,8 @@ def evidence(text: str, dialogue: Dialogue) -> list[int]:
 def with_changes_marked(notes: Sequence[Note], speakers: Sequence[str]) -> list[Note]:
     """Point each decision or action to a later note that settles its matter differently."""
     marked, names = list(notes), stems_of(" ".join(speakers))
-    topics = [stems_of(CHANGE.sub("", WHEN.sub("", note.text))) - names for note in notes]
+    matters = (stems_of(CHANGE.sub("", WHEN.sub("", note.text))) - names for note in notes)
+    topics = [{stem[:4] for stem in own} for own in matters]  # so that "open" meets "opening"
     about: dict[str, list[int]] = defaultdict(list)
     for place, note in enumerate(notes):
         for earlier in {other for stem in topics[place] for other in about[stem][-RECENT:]}:

@@ -212,6 +212,7 @@ def test_a_pronoun_finds_its_name_in_an_earlier_passage(shipped, bart_base):
         ("The spring fair moves to 9 June.", True),
         ("The spring fair will be held on 9 June.", True),
         ("The spring fair is cancelled.", True),
+        ("The fairground day moves from 2 June to 9 June.", True),
         ("The spring fair will be held on 2 June.", False),
         ("The roof repair moves to 9 June.", False),
     ],
