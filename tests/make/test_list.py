@@ -24,6 +24,7 @@ from tools import estimate, pipeline, queueing, selection
 from tools.entries import Tool, Training
 from tools.everything import everything
 from tools.measurements import Run
+from tools.summarizer import SCORED
 
 SIZES = {"train_size": 8, "validation_size": 4, "test_size": 4}
 needs_links = needs_data(
@@ -99,6 +100,7 @@ def test_the_list_makes_every_committed_record_and_finds_it_stored(monkeypatch):
             decodings = (m for m in entry.measurements if hasattr(m, "folder"))
             made |= {entry.record, *(decoding.folder(entry.run) for decoding in decodings)}
     unlisted = {path.parent for path in results.rglob("run.json")} - made
+    unlisted -= {results / place for place in SCORED.values()}  # the manual's, not the report's
     # A record that a newer resolver's has replaced may stay, under a longer name.
     assert {path for path in unlisted if "-resolver" not in path.name} == {
         results / "large/shipped"
