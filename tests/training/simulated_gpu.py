@@ -120,7 +120,7 @@ def exercise_models(backbone, gpu):
         trained = study.checkpoint_folder("gnn", 1)
         for model in (trained, backbone):  # one of ours, and a stock one
             before = gpu.calls_on_gpu
-            summarize("Ann: I won", model, max_tokens=5)
+            summarize(f"Ann: I won {before}", model, max_tokens=5)  # a repeat would be skipped
             assert gpu.calls_on_gpu > before
         evaluate(trained, file=chats)
     print("summarize")
