@@ -173,3 +173,9 @@ def make(monkeypatch, capsys, tmp_path):
         return printed.splitlines()
 
     return call
+
+
+def give_answers(study, name, answers, kind="person"):
+    rater = study.rater(name)
+    rater.kind, rater.answers = kind, rater.answers | answers
+    study.store(rater)

@@ -99,19 +99,6 @@ class RatingStudy:
             code: answer for given in [*sheets, stored.answers] for code, answer in given.items()
         }
 
-    def save(self, rater: str, answers: Mapping[str, Answer], kind: str = "person") -> None:
-        for code, answer in answers.items():
-            is_valid = answer["score"] in (*SCALE, None) and set(answer["errors"]) <= set(ERRORS)
-            if code not in self.codes or not is_valid:
-                raise CorefsumError(f"{code!r}: {answer!r} is not an answer in this study")
-        with self.lock:
-            stored = self.rater(rater)
-            if self.answers(rater) and (stored.kind or "person") != kind:
-                raise CorefsumError(f"{rater!r} is not a {kind} here; choose another name")
-            stored.kind = kind
-            stored.answers |= answers
-            self.store(stored)
-
     def store(self, rater: Rater) -> None:
         if rater.kind not in KINDS:
             raise CorefsumError(f"A rater is a person or a model, not {rater.kind!r}")

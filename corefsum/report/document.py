@@ -46,8 +46,6 @@ GALLERY = """# Tables and figures
 
 Each caption can stand alone in another article. The LaTeX files need `booktabs` and `tabularx`."""
 HEADLINE = re.compile(r"(?<=<!-- headline -->\n).*?(?=<!-- /headline -->)", re.DOTALL)
-# The stems of the files in figures/ that no command can make without raters.
-NEEDS_RATERS = {"summarizer_trials_errors", "summarizer_peers_errors"}
 
 
 class Part(NamedTuple):

@@ -8,7 +8,7 @@ from argparse import Namespace
 
 import nbformat
 import pytest
-from conftest import REPOSITORY, needs_data, needs_samsum
+from conftest import REPOSITORY, give_answers, needs_data, needs_samsum
 
 from corefsum import CorefsumError
 from corefsum.course import report_ratings, write_rating_pages
@@ -83,7 +83,7 @@ def test_a_study_stored_without_its_ids_counts_under_any_profile(clone):
     key = json.loads((study.folder / "key.json").read_text())
     del key["ids"]
     (study.folder / "key.json").write_text(json.dumps(key))
-    study.save("Ann", dict.fromkeys(first_pages(study, 3), {"score": 2, "errors": []}))
+    give_answers(study, "Ann", dict.fromkeys(first_pages(study, 3), {"score": 2, "errors": []}))
     report_ratings(Study("demo"))
     found = Results(clone / "results").ratings()
     assert (found["dialogues"], found["runs"].name) == (3, "laptop")

@@ -5,6 +5,7 @@ import re
 import shutil
 
 import pytest
+from conftest import give_answers
 from playwright.sync_api import expect, sync_playwright
 from test_browser import CHROMIUM
 
@@ -60,7 +61,7 @@ def test_a_page_is_the_same_whoever_wrote_the_summaries(study):
 
 
 def test_a_person_cannot_take_a_models_name(study):
-    study.save("Robot", {min(study.codes): {"score": 0, "errors": []}}, "model")
+    give_answers(study, "Robot", {min(study.codes): {"score": 0, "errors": []}}, "model")
     with pytest.raises(CorefsumError, match="a model's name"):
         write_page(study, "robot")
 

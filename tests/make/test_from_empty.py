@@ -15,11 +15,11 @@ from corefsum.evaluation.records import read_record
 from corefsum.inference import loading
 from corefsum.model.probe import authors_validation_rows
 from corefsum.report import Results, write_report
-from corefsum.report.document import NEEDS_RATERS
 from corefsum.settings import PROFILES
 from corefsum.study import Study, resolver_scores, running
 from tools import everything, pipeline, selection
 
+NEEDS_RATERS = {"summarizer_trials_errors", "summarizer_peers_errors"}  # no command can make these
 TRAINING_LINKS = "coref_dial_summ/train.source"
 PUBLIC = ("samsum", "coref_dial_summ", "friends", "human", "outputs")
 needs_public_data = needs_data(

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from conftest import REPOSITORY
+from conftest import REPOSITORY, give_answers
 from planted import FULL, TEMPLATE, made_up, plant, plant_baseline, with_analyses
 from scipy.stats import norm, ttest_ind
 
@@ -213,7 +213,7 @@ def rate(folder, raters, dialogues, kind="person"):
         for code, summary in page["summaries"].items()
     }
     for rater in range(raters):
-        study.save(str(rater), answers, kind)
+        give_answers(study, str(rater), answers, kind)
     export_labels(study, folder / "analysis/labels-mine.json")
     return Results(folder)
 
@@ -289,7 +289,7 @@ def test_exported_labels_fill_the_tables_and_choose_the_examples(folder):
             for code, summary in page["summaries"].items()
         }
         for rater in "ab":
-            study.save(rater, answers, kind="model")
+            give_answers(study, rater, answers, kind="model")
         export_labels(study, folder / f"analysis/{name}.json")
     results = Results(folder)
     assert results.ratings() is None
@@ -310,7 +310,7 @@ def test_the_shipped_summarizers_ratings_name_its_own_run_and_go_when_it_changes
     writers = {"base": "base", "shipped": "named"}
     systems = {name: {d.id: f"{v} on {d.id}" for d in chosen} for name, v in writers.items()}
     study = RatingStudy.create(folder / "ratings", chosen, systems)
-    study.save("a", dict.fromkeys(study.codes, {"score": 0, "errors": []}), kind="model")
+    give_answers(study, "a", dict.fromkeys(study.codes, {"score": 0, "errors": []}), kind="model")
     export_labels(study, folder / "analysis/labels.json")
 
     def sources():
