@@ -102,7 +102,7 @@ PROFILES: dict[str, dict[str, Any]] = {
     "demo": {"corpus": "bundled", "train_size": 48, "epochs": 2},
     "laptop": {},
     "hidden-speakers": {"hide_speakers": True},
-    "converged": {**PAPERS_SCHEDULE, "epochs": 7},
+    "converged": {**PAPERS_SCHEDULE, "epochs": 7, "early_stopping": False},
     "full": {"train_size": None, "validation_size": None, "beams": 4, "early_stopping": False},
     "large": {
         "backbone": BART_LARGE_CNN,
