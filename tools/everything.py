@@ -10,7 +10,6 @@ from corefsum.backbone.device import device_type
 from corefsum.backbone.pretrained import load_bart
 from corefsum.data.corpora import samsum
 from corefsum.evaluation import peoples_labels, rescore_released, swap_baseline
-from corefsum.inference.loading import SHIPPED_WEIGHTS
 from corefsum.model.probe import authors_validation_rows, probe_heads
 from corefsum.model.variants import variant
 from corefsum.report import CONTROLS
@@ -22,6 +21,7 @@ from corefsum.study.study import Study
 from tools import name_formats, renaming
 from tools.entries import Analysis, Entry, Tool, Training
 from tools.measurements import AuthorsLinks, EqualLength, OnValidation, Renaming, Run
+from tools.notes.lessons import SAMSUM_ADAPTERS
 
 MODELS = ("base", "gnn", "attention", "transformer", "named")
 RELEASED = ("attention-released", "transformer-released")
@@ -146,5 +146,5 @@ def _probe(backbone: str) -> Any:
 
 
 def _test_shipped(study: Study) -> Path:
-    record = score_only(study, SHIPPED_WEIGHTS)
+    record = score_only(study, SAMSUM_ADAPTERS)
     return shutil.copytree(record, home() / "results" / TESTED, dirs_exist_ok=True)

@@ -15,13 +15,13 @@ from corefsum.errors import exit_on_mistakes
 from corefsum.evaluation.intervals import bootstrap
 from corefsum.inference.batch_loop import each_batch
 from corefsum.inference.loading import load_model
+from corefsum.inference.writing import BATCH_TOKENS
 from corefsum.model.batching import within_budget
 from corefsum.model.reader import clusters_for
 from corefsum.storage import digest, home, read_json, write_json
 from corefsum.study.study import Study
 
 SIZE, STORED = 128, "results/validation/large-trials/renaming.json"
-BATCH_TOKENS = 2048
 # Either sex has these, so no "he" or "she" in a chat is contradicted.
 NAMES = "Alex Sam Robin Jamie Taylor Jordan Casey Morgan Charlie Riley Quinn Avery Drew Jesse Blake"
 GENDERED = re.compile(r"\b(he|she|him|her|his|hers|himself|herself)\b", re.IGNORECASE)

@@ -1,11 +1,10 @@
 """Train the shipped summarizer, and put its adapters into the package; or score those.
 
-One set of adapters learns to summarize SAMSum. Three lessons then teach a copy to take notes.
+The adapters learn to summarize SAMSum, and then have four lessons of model-written examples.
 """
 
 import argparse
 import shutil
-from itertools import pairwise
 from pathlib import Path
 
 from safetensors.torch import load_file, save_file
@@ -15,7 +14,7 @@ from corefsum.backbone.pretrained import backbone_revision
 from corefsum.errors import exit_on_mistakes
 from corefsum.evaluation.records import write_record
 from corefsum.evaluation.rouge import SCORERS, count_words, score_one, signature
-from corefsum.inference.loading import NOTES_WEIGHTS, SHIPPED_WEIGHTS, load_once
+from corefsum.inference.loading import SHIPPED_WEIGHTS, load_once
 from corefsum.report.summarizer_tables import TESTED
 from corefsum.settings import DECODING
 from corefsum.storage import digest, home, replacing
@@ -24,11 +23,12 @@ from corefsum.study.running import train_only
 from corefsum.study.splits import data_digest
 from corefsum.study.study import Study
 from corefsum.training import adapters
-from tools.notes.lessons import SETTINGS, lesson, training_order
+from tools.notes import train_noteworthy
+from tools.notes.lessons import LESSONS, SAMSUM_ADAPTERS, SETTINGS, teach, training_order
+from tools.notes.written_examples import written_chats
 
 # docs/summarizer.md gives the reasons. Larger passes are faster, and need more memory.
 VARIANT, OVERRIDES = "named", "name=shipped batch_tokens=2048 save_seconds=900"
-PASSAGES = (0, 500, 1000, 2000)  # learned by the end of each lesson
 SCORED = {"validation": "validation/shipped/as_packaged", "test": f"{TESTED}/as_packaged"}
 
 
@@ -40,15 +40,16 @@ def package(checkpoint: Path, destination: Path) -> None:
         save_file({name: weight.half() for name, weight in weights.items()}, scratch)
 
 
-def teach_notes() -> Path:
+def give_lessons() -> Path:
     """The last lesson's checkpoint. A lesson that is done is not repeated."""
     examples = [(one.dialogue.text, one.notes) for one in training_order()]
-    inputs = digest([backbone_revision(str(SHIPPED_WEIGHTS)), SETTINGS, examples])
-    checkpoint = SHIPPED_WEIGHTS
-    for first, last in pairwise(PASSAGES):
-        origin, checkpoint = checkpoint, home() / "runs/lessons" / inputs[:8] / str(last)
+    chats = [(chat.text, chat.summary) for chat in written_chats("training")]
+    start = backbone_revision(str(checkpoint := SAMSUM_ADAPTERS))
+    folder = home() / "runs/lessons" / digest([start, SETTINGS, str(LESSONS), examples, chats])[:8]
+    for number, lesson in enumerate(LESSONS, 1):
+        origin, checkpoint = checkpoint, folder / f"lesson{number}"
         if not checkpoint.exists():
-            lesson(origin, first, last, checkpoint)
+            teach(origin, lesson, checkpoint)
     return checkpoint
 
 
@@ -63,7 +64,6 @@ def score_as_packaged(split: str) -> Path:
     run = {
         "model": "shipped",
         "model_revision": backbone_revision(str(SHIPPED_WEIGHTS)),
-        "notes_revision": backbone_revision(str(NOTES_WEIGHTS)),
         "engine": type(model).__name__,
         "split": split,
         "data_sha256": {split: data_digest(dialogues)},
@@ -79,15 +79,16 @@ def main(args: argparse.Namespace) -> None:
         print(score_as_packaged(args.split))
         return
     if not args.lessons:
-        package(train_only(Study("large", OVERRIDES), VARIANT), SHIPPED_WEIGHTS)
-    package(teach_notes(), NOTES_WEIGHTS)
-    print(SHIPPED_WEIGHTS, NOTES_WEIGHTS, sep="\n")
+        package(train_only(Study("large", OVERRIDES), VARIANT), SAMSUM_ADAPTERS)
+    package(give_lessons(), SHIPPED_WEIGHTS)
+    print(SHIPPED_WEIGHTS)
+    train_noteworthy.main()
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     job = parser.add_mutually_exclusive_group()
-    job.add_argument("--lessons", action="store_true", help="retrain only the adapters for notes")
+    job.add_argument("--lessons", action="store_true", help="repeat only the lessons")
     for split in SCORED:
         purpose = f"score the package's adapters on the {split} split"
         job.add_argument(

@@ -4,8 +4,8 @@ import json
 import re
 import sys
 import threading
-from collections.abc import Callable, Mapping
-from functools import cache, lru_cache, partial
+from collections.abc import Mapping
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,7 +20,6 @@ from corefsum.storage import digest, users_path
 from corefsum.training.card import CARD, FUSION, recipe_to_load
 
 SHIPPED_WEIGHTS = Path(__file__).with_name("summarizer_weights")
-NOTES_WEIGHTS = Path(__file__).with_name("notes_weights")  # those, taught further to take notes
 DEMO = "runs/demo/checkpoints/attention-seed1"
 HUB_ID = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 ENGINES = ("auto", "torch", "int8")
@@ -50,7 +49,6 @@ class Loaded(NamedTuple):
     model: Any
     is_shipped: bool
     fingerprint: str  # of all that decides what it writes
-    for_notes: Callable[[], "Loaded"] | None = None  # loads the model for notes, if that is another
 
 
 def load_once(
@@ -63,16 +61,12 @@ def load_once(
         overrides = _for_any_chat(overrides)
     changed = [(str(path.resolve()), path.stat().st_mtime_ns) for path in Path(name).glob("*")]
     with LOADING:
-        loaded = _load_once(
-            name, variant, json.dumps(overrides, default=str), engine, digest(changed)
-        )
-    if Path(name) != SHIPPED_WEIGHTS:
-        return loaded
-    return loaded._replace(for_notes=partial(load_once, NOTES_WEIGHTS, variant, settings, engine))
+        as_text = json.dumps(overrides, default=str)
+        return _load_once(name, variant, as_text, engine, digest(changed))
 
 
 def _is_shipped(name: str) -> bool:
-    return Path(name) in (SHIPPED_WEIGHTS, NOTES_WEIGHTS)
+    return Path(name) == SHIPPED_WEIGHTS
 
 
 def _for_any_chat(overrides: dict[str, Any]) -> dict[str, Any]:

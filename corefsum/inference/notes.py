@@ -1,9 +1,8 @@
-"""A note, the turns that it rests on, and whether a later note changes it."""
+"""A note, and the turns that it rests on."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections import Counter
+from dataclasses import dataclass
 
 from corefsum.coref import words
 from corefsum.data.dialogue import Dialogue
@@ -14,17 +13,6 @@ LEAST_GAIN = 0.5  # a further turn is cited for one word that at most two of the
 STEM = 5  # letters
 REPORTING = "says said asks suggests thinks wants agrees agreed proposes reports"
 UNSPECIFIC = words.FUNCTION_WORDS | words.PRONOUNS | words.CLITICS | set(REPORTING.split())
-CHANGE = re.compile(
-    r"\b(mov(es?|ed)|chang(es?|ed)|instead|postpon|cancel|dropped|no longer|now|after all|switch"
-    r"|revers|replac|tak(es|ing|e) over|called off|brought forward|resched|push(ed|es))",
-    re.I,
-)
-WHEN = re.compile(
-    r"\b(\w*\d\w*|(mon|tues|wednes|thurs|fri|satur|sun)day|today|tomorrow|tonight|(?-i:May)|january"
-    r"|february|march|april|june|july|august|(septem|octo|novem|decem)ber)\b",
-    re.I,
-)
-RECENT = 20  # earlier notes with a word in common that are compared, so that time stays linear
 
 
 @dataclass(frozen=True)
@@ -66,34 +54,6 @@ def evidence(text: str, dialogue: Dialogue) -> list[int]:
         cited.append(min(best, key=lambda place: abs(place - cited[0] - 0.75) if cited else place))
         wanted -= held[cited[-1]]
     return sorted(cited)
-
-
-def with_changes_marked(notes: Sequence[Note], speakers: Sequence[str]) -> list[Note]:
-    """Point each decision or action to a later note that settles its matter differently."""
-    marked, names = list(notes), stems_of(" ".join(speakers))
-    matters = (stems_of(CHANGE.sub("", WHEN.sub("", note.text))) - names for note in notes)
-    topics = [{stem[:4] for stem in own} for own in matters]  # so that "open" meets "opening"
-    about: dict[str, list[int]] = defaultdict(list)
-    for place, note in enumerate(notes):
-        for earlier in {other for stem in topics[place] for other in about[stem][-RECENT:]}:
-            shared = len(topics[place] & topics[earlier])
-            overlap = shared / min(len(topics[place]), len(topics[earlier]))
-            if overlap >= 0.5 and _changes(note, notes[earlier], shared):
-                marked[earlier] = replace(notes[earlier], changed_by=place)
-        for stem in topics[place] if note.kind != POINT else ():
-            about[stem].append(place)
-    return marked
-
-
-def _changes(later: Note, earlier: Note, shared_words: int) -> bool:
-    if min(later.turns) <= max(earlier.turns) or later.text == earlier.text:
-        return False
-    old, new = ({m[0].lower() for m in WHEN.finditer(note.text)} for note in (earlier, later))
-    has_other_date = bool(old and new - old)
-    if CHANGE.search(later.text):
-        return shared_words > 1 or has_other_date
-    is_alike = later.kind == earlier.kind and later.owner == earlier.owner
-    return is_alike and shared_words > 1 and has_other_date and bool(old - new)
 
 
 def stems_of(text: str) -> set[str]:

@@ -6,16 +6,18 @@ from itertools import islice
 from typing import NamedTuple
 
 from corefsum.coref import words
-from corefsum.coref.clusters import Clusters
+from corefsum.coref.clusters import Clusters, Span
 from corefsum.coref.resolvers import resolve_all
 from corefsum.coref.rules import name_of, speaker_words
 from corefsum.data.dialogue import Dialogue, Turn
+from corefsum.inference.choosing import sentences
 from corefsum.inference.parts import Piece, packed
 from corefsum.inference.stand_ins import StandIns
 from corefsum.model.named import write_names
 from corefsum.model.reader import Example, Reader
 
 I_AND_YOU = words.FIRST_PERSON | words.SECOND_PERSON
+HE_AND_SHE = words.HE | words.SHE
 CUE = "Take notes"  # opens a passage, so that the model writes notes and not a summary
 NOISE = re.compile(
     r"\{\w+\}|[\[(](?:inaudible|crosstalk|laugh\w*|pause|music)[^\])]{0,12}[\])]", re.I
@@ -87,14 +89,31 @@ def with_names(
 
 
 def _named_others(dialogue: Dialogue, clusters: Clusters) -> Clusters:
-    """The clusters of people who have a name, without their "I" and "you"."""
-    speaker_of = speaker_words(dialogue)
-    names = (name_of(dialogue, cluster, speaker_of) or "" for cluster in clusters)
-    return [
-        [span for span in cluster if dialogue.text[slice(*span)].lower() not in I_AND_YOU]
-        for cluster, name in zip(clusters, names, strict=True)
-        if name.istitle() and name.lower() not in words.TITLES
-    ]
+    """The clusters of people who have a name, with only the pronouns that need it beside them."""
+    speaker_of, found = speaker_words(dialogue), []
+    for cluster in clusters:
+        name = name_of(dialogue, cluster, speaker_of) or ""
+        if name.istitle() and name.lower() not in words.TITLES:
+            found.append([span for span in cluster if not _is_better_bare(dialogue, span, name)])
+    return found
+
+
+def _is_better_bare(dialogue: Dialogue, span: Span, name: str) -> bool:
+    """Whether a pronoun is clear without a name, or the name is likely to be the wrong one."""
+    word, turn = dialogue.text[slice(*span)].lower(), dialogue.turn_at(span[0])
+    if word not in HE_AND_SHE:
+        return word in I_AND_YOU
+    speaker, said = dialogue.turns[turn]
+    before = said[: span[0] - dialogue.turn_starts[turn] - len(f"{speaker}: ")]
+    sentence = sentences(f"{before}·")[-1]
+    return (
+        name == speaker
+        or name in sentence
+        or not HE_AND_SHE.isdisjoint(words.WORD.findall(sentence.lower()))
+        or not words.ROLES.isdisjoint(
+            words.WORD.findall(before.rpartition(name)[2])
+        )  # "my brother"
+    )
 
 
 def _named_turns(dialogue: Dialogue, clusters: Clusters, name_format: str) -> Iterator[Turn]:

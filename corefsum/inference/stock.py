@@ -40,6 +40,9 @@ class StockSummarizer(Summarizer):
         batch = self.tokenizer.pad({"input_ids": [e.ids for e in examples]}, return_tensors="pt")
         return self._texts(self.bart.generate(**batch.to(self.bart.device)))
 
+    def beams(self, examples: Sequence[Example]) -> list[list[str]]:
+        return [[text] for text in self.generate(examples)]
+
     def _ids(self, text: str, **options: Any) -> list[int]:
         return self.tokenizer(text, split_special_tokens=True, verbose=False, **options).input_ids
 

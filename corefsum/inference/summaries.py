@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from corefsum.data.dialogue import Dialogue
 from corefsum.errors import notice, progress
+from corefsum.inference.changes import with_changes_marked, without_points
 from corefsum.inference.choosing import best_summary, points_of
 from corefsum.inference.loading import Loaded
-from corefsum.inference.notes import POINT, Note, with_changes_marked
+from corefsum.inference.notes import Note
 from corefsum.inference.parts import Piece, fitting_parts
 from corefsum.inference.passages import Passage, cut_into_passages, with_names
 from corefsum.inference.screening import has_little_to_say, is_english
@@ -114,12 +115,9 @@ def _summary_task(model: Reader, blank: Summary) -> Task | None:
 
 
 def note_tasks(model: Reader, blank: Summary, style: Style) -> Iterator[Task]:
-    dialogue, notes, foreign = blank.dialogue, list[Note](), 0
-    passages, earlier, done = (
-        cut_into_passages(model, dialogue, style.passage_tokens),
-        list[Piece](),
-        0,
-    )
+    dialogue, notes, earlier = blank.dialogue, list[Note](), list[Piece]()
+    passages = cut_into_passages(model, dialogue, style.passage_tokens)
+    foreign = done = 0  # passages, and characters
 
     def take_notes(passage: Passage, beams: list[str]) -> None:
         notes.extend(notes_of(model, beams[0], passage, style.wording) if beams else [])
@@ -130,15 +128,15 @@ def note_tasks(model: Reader, blank: Summary, style: Style) -> Iterator[Task]:
             foreign += (is_foreign := not is_english(said))
             example = None if is_foreign or has_little_to_say(said) else passage.example(model)
             reached = dialogue.turn_starts[passage.pieces[-1].place]
-            yield Task(example, partial(take_notes, passage), reached - done, is_notes=True)
+            yield Task(example, partial(take_notes, passage), reached - done)
             done = reached
         earlier = block[-1]
     if foreign:
         notice(f"Dialogue {dialogue.id}: left out {foreign:,} passage(s) that are not in English")
 
     def finish(_: list[str]) -> Summary:
-        kept = [note for note in notes if not (style.brief and note.kind == POINT)]
-        kept = with_changes_marked(kept, dialogue.speakers)
+        kept = with_changes_marked(notes, dialogue.speakers)
+        kept = without_points(kept) if style.brief else kept
         lacking = "no action or decision" if style.brief else "nothing to note"
         reason = None if kept else f"the model found {lacking} in it"
         parts = tuple(note.text for note in kept)

@@ -1,35 +1,85 @@
 """From what the model wrote about a passage to notes. A doubtful one gives way to a quotation."""
 
 import re
-from itertools import groupby
+from collections.abc import Iterator, Sequence
 
 from corefsum.data.dialogue import Dialogue, Turn
-from corefsum.inference.choosing import inventions, sentences, whole_sentences
-from corefsum.inference.notes import Note, evidence, stems_of
+from corefsum.inference.choosing import inventions, whole_sentences
+from corefsum.inference.notes import ACTION, Note, evidence, stems_of
+from corefsum.inference.noteworthy import KINDS
 from corefsum.inference.passages import Passage
+from corefsum.inference.quoting import Sentence, quotation, sentences_of, threads
 from corefsum.model.reader import Reader
 
 NOTHING = "Nothing to note."
 MARK = re.compile(r"(?:^| )(Action|Decision|Point): ")
-# The model errs mostly where it joins words from several turns. docs/notes.md has the figures.
-IN_ONE_TURN = 0.9
+# These were chosen on the validation examples. docs/notes.md has the figures.
+IN_ONE_TURN = 0.9  # the model errs mostly where it joins words from several turns
+ASIDE = 0.03  # a sentence that is worth less is never quoted
+SMALL_TALK = 0.15  # a note needs a sentence that is worth this
+NOT_TO_MISS = 0.5  # a sentence that is worth more is quoted, if the model passed it over
+LONGEST_ADDITION = 30  # words, of such a sentence
+TRUST = 3  # the odds in favour of the kind that the model wrote
 
 
 def notes_of(model: Reader, written: str, passage: Passage, wording: str) -> list[Note]:
     """`wording` is "written" for the model's sentences, "quoted" for the turns', or "mixed"."""
-    _, *marked = MARK.split(" ".join(whole_sentences(model, written)))
+    said, covered = sentences_of(passage.quotable), set[int]()
     notes: dict[str, Note] = {}
-    for kind, text in zip(marked[::2], marked[1::2], strict=True):
-        is_invented, cited = inventions(text, passage.named), evidence(text, passage.named)
+
+    def add(text: str, kind: str, places: Sequence[int], is_quote: bool) -> None:
+        turns = sorted({passage.pieces[place].place for place in places})
+        text = passage.stand_ins.restored(text)
+        notes.setdefault(text, Note(text, kind, turns, is_quote=is_quote))
+
+    def quote(chosen: Sequence[int], kind: str | None) -> None:
+        kind = _likely_kind([said[index] for index in chosen], kind)
+        add(quotation(said, chosen), kind, [said[index].place for index in chosen], is_quote=True)
+
+    for kind, text in _marked_sentences(model, written):
+        if not (sources := _sources(text, said)):
+            continue
+        is_invented = inventions(text, passage.named)
         is_doubtful = is_invented or not _one_turn_says(text, passage.named)
-        is_quote = wording == "quoted" or (wording == "mixed" and bool(is_doubtful))
-        if is_quote:
-            text, cited = _quotation(text, passage.quotable)
-        if cited and (is_quote or not is_invented):
-            turns = sorted({passage.pieces[place].place for place in cited})
-            text = passage.stand_ins.restored(text)
-            notes.setdefault(text, Note(text, kind.lower(), turns, is_quote=is_quote))
-    return list(notes.values())
+        if wording == "quoted" or (wording == "mixed" and is_doubtful):
+            for thread in sources:
+                if not covered.issuperset(thread):
+                    quote(thread, kind)
+        elif not is_invented:
+            kind = _likely_kind([said[index] for thread in sources for index in thread], kind)
+            add(text, kind, evidence(text, passage.named), is_quote=False)
+        covered.update(*sources)
+    for index in _not_to_miss(said, has_notes=bool(notes)) if wording != "written" else ():
+        stems, noted = stems_of(said[index].text), stems_of(" ".join(notes))
+        if index not in covered and len(stems - noted) > len(stems) / 2:
+            quote([index], None)
+    return sorted(notes.values(), key=lambda note: note.turns[-1])
+
+
+def _marked_sentences(model: Reader, written: str) -> Iterator[tuple[str, str]]:
+    _, *marked = MARK.split(" ".join(whole_sentences(model, written)))
+    return zip(map(str.lower, marked[::2]), marked[1::2], strict=True)
+
+
+def _sources(text: str, said: Sequence[Sentence]) -> list[list[int]]:
+    """The threads that a note was made from, less any small talk."""
+    found = evidence(text, Dialogue("", tuple(Turn(one.speaker, one.text) for one in said)))
+    kept = threads(said, [index for index in found if said[index].worth >= ASIDE])
+    return [thread for thread in kept if max(said[index].worth for index in thread) >= SMALL_TALK]
+
+
+def _not_to_miss(said: Sequence[Sentence], has_notes: bool) -> Iterator[int]:
+    """The model knows small talk better. Where it noted nothing, only an action is added."""
+    for index, sentence in enumerate(said):
+        worth = sentence.worth if has_notes else sentence.kinds[ACTION]
+        if worth > NOT_TO_MISS and len(sentence.text.split()) <= LONGEST_ADDITION:
+            yield index
+
+
+def _likely_kind(sources: Sequence[Sentence], written: str | None) -> str:
+    """The kind that the model wrote stands, unless the sentences make another far likelier."""
+    chance = {kind: max(one.kinds[kind] for one in sources) for kind in KINDS}
+    return max(chance, key=lambda kind: chance[kind] * (TRUST if kind == written else 1))
 
 
 def _one_turn_says(text: str, read: Dialogue) -> bool:
@@ -41,17 +91,3 @@ def _one_turn_says(text: str, read: Dialogue) -> bool:
         for speaker, said in read.turns
         if subject in (None, speaker)
     )
-
-
-def _quotation(text: str, read: Dialogue) -> tuple[str, list[int]]:
-    """The sentences that a note was made from, and the places of their turns."""
-    said = [(place, one) for place, turn in enumerate(read.turns) for one in sentences(turn.text)]
-    by_sentence = Dialogue(read.id, tuple(Turn(read.turns[p].speaker, one) for p, one in said))
-    chosen = evidence(text, by_sentence)
-    quotes, places = [], []
-    for place, own in groupby(chosen, key=lambda index: said[index][0]):
-        first, *others = own
-        words = " ".join(one for _, one in said[first : max(others, default=first) + 1])
-        quotes.append(f"{read.turns[place].speaker}: “{words}”")
-        places.append(place)
-    return " ".join(quotes), places

@@ -1,7 +1,6 @@
 """Run a model over a stream of tasks, in batches, and give back its texts in the tasks' order."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator
 from math import ceil
 from typing import Any, NamedTuple
 
@@ -23,7 +22,6 @@ class Task(NamedTuple):
     example: Example | None  # None if there is nothing for the model to write
     finish: Callable[[list[str]], Any]  # is given the model's texts, the likeliest first
     characters: int = 0  # how far it moves the progress bar
-    is_notes: bool = False
 
 
 def in_order(loaded: Loaded, tasks: Iterator[Task], bar: Any) -> Iterator[Any]:
@@ -55,12 +53,7 @@ def _next_window(tasks: Iterator[Task], size: int) -> list[Task]:
 def _write_all(loaded: Loaded, window: list[Task]) -> Iterator[dict[int, list[str]]]:
     """Texts by their tasks' places in the window, as they come."""
     yield {place: [] for place, task in enumerate(window) if not task.example}
-    for is_notes in dict.fromkeys(task.is_notes for task in window if task.example):
-        own = {i: t.example for i, t in enumerate(window) if t.example and t.is_notes == is_notes}
-        yield from _write(loaded.for_notes() if is_notes and loaded.for_notes else loaded, own)
-
-
-def _write(loaded: Loaded, examples: dict[int, Example]) -> Iterator[dict[int, list[str]]]:
+    examples = {place: task.example for place, task in enumerate(window) if task.example}
     inputs = {place: [loaded.fingerprint, e.ids, e.links] for place, e in examples.items()}
     known = {place: texts for place in examples if (texts := recall(inputs[place]))}
     yield known
@@ -69,23 +62,7 @@ def _write(loaded: Loaded, examples: dict[int, Example]) -> Iterator[dict[int, l
     lengths = [len(example.ids) for example in left]
     size = min(loaded.model.batch_size, ceil(len(left) / torch.get_num_threads()))
     batches = sorted(within_budget(range(len(left)), lengths, BATCH_TOKENS, size), key=min)
-    for found in each_batch(partial(_texts, loaded), left, batches):
+    for found in each_batch(loaded.model.beams_of_batches, left, batches):
         for index, texts in found.items():
             remember(inputs[places[index]], texts)
         yield {places[index]: texts for index, texts in found.items()}
-
-
-def _texts(loaded: Loaded, batches: Sequence[Sequence[Example]]) -> Iterator[list[list[str]]]:
-    """Only the shipped model's beams are chosen among. Any other model gives its likeliest."""
-    model = loaded.model
-    if hasattr(model, "beams_of_batches"):
-        yield from model.beams_of_batches(batches)
-    elif loaded.is_shipped:
-        count = model.recipe.beams
-        for batch in batches:
-            output = model.bart.generate(**model.encode(batch), num_return_sequences=count)
-            decoded = model.tokenizer.backend_tokenizer.decode_batch(output.tolist())
-            texts = [" ".join(text.split()) for text in decoded]
-            yield [texts[start : start + count] for start in range(0, len(texts), count)]
-    else:
-        yield from ([[text] for text in texts] for texts in model.generate_batches(batches))

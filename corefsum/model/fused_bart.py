@@ -118,12 +118,20 @@ class Summarizer(nn.Module, Reader):
         # Scoring the vocabulary is the decoder's dearest step, so padding is spared it.
         return self.bart.lm_head(states[labels != IGNORED]) + self.bart.final_logits_bias, labels
 
-    @torch.no_grad()
     def generate(self, examples: Sequence[Example]) -> list[str]:
+        return self._search(examples, 1)
+
+    def beams(self, examples: Sequence[Example]) -> list[list[str]]:
+        texts = self._search(examples, count := self.recipe.beams)
+        return [texts[start : start + count] for start in range(0, len(texts), count)]
+
+    @torch.no_grad()
+    def _search(self, examples: Sequence[Example], count: int) -> list[str]:
         cache = BeamCache(DynamicCache(), DynamicCache())
         # transformers renamed this argument between 5.17 and 5.27.
         name = "cache" if "cache" in signature(self.bart.forward).parameters else "past_key_values"
-        return self._texts(self.bart.generate(**self.encode(examples), **{name: cache}))
+        inputs = self.encode(examples) | {name: cache}
+        return self._texts(self.bart.generate(**inputs, num_return_sequences=count))
 
     def _texts(self, output: Tensor) -> list[str]:
         texts = self.tokenizer.batch_decode(

@@ -77,5 +77,12 @@ class Reader:
     def generate(self, examples: Sequence[Example]) -> list[str]:
         raise NotImplementedError
 
+    def beams(self, examples: Sequence[Example]) -> list[list[str]]:
+        """For each example, the texts that the search ended with, the likeliest first."""
+        raise NotImplementedError
+
+    def beams_of_batches(self, batches: Sequence[Sequence[Example]]) -> Iterator[list[list[str]]]:
+        return map(self.beams, batches)
+
     def generate_batches(self, batches: Sequence[Sequence[Example]]) -> Iterator[list[str]]:
         return map(self.generate, batches)

@@ -1,31 +1,32 @@
 """What is done around the shipped model. Here it is a tiny one that writes what a test tells it."""
 
 import json
-import shutil
 import threading
 
 import pytest
 from conftest import needs_samsum, tiny_study, write_rows
 
-from corefsum import CorefsumError, Dialogue, Note, Turn, as_dialogue, summarize
+from corefsum import CorefsumError, Dialogue, Turn, as_dialogue, summarize
 from corefsum.api import summaries_in_turn
 from corefsum.data.corpora import all_bundled, samsum
 from corefsum.inference import loading, writing
-from corefsum.inference.notes import with_changes_marked
+from corefsum.inference.int8 import Int8Summarizer
 from corefsum.inference.passages import spoken_pieces, with_names, without_fillers
 from corefsum.inference.screening import is_english
+from corefsum.model.reader import Reader
 from corefsum.storage import cache_folder
 from corefsum.training.building import build_model
 from corefsum.training.checkpoint import save_checkpoint
 
 CHAT = "Ann: The exams are on 12.03.2024 and 14.03.2024.\nBob: I will tell the class."
-FILLER = [Turn("Bob", f"The weather has been lovely all week, number {n}.") for n in range(60)]
+FILLER = [Turn("Bob", f"Oh, lovely weather, lovely weather! Haha, {n}.") for n in range(60)]
 MEETING = Dialogue(
     "stand-up",
     (
         Turn("Ann", "Um, so we launch the <b>website</b> on 3 May."),
         Turn("SPEAKER_01", "I will order the banners by Friday."),
-        *FILLER,
+        *FILLER[1:],
+        Turn("Bob", "Ticket sales are at 340, which is down on last year."),
         Turn("Ann", "The website launch moves to 17 May."),
     ),
     times=tuple(f"10:{n:02}" for n in range(63)),
@@ -37,9 +38,6 @@ def shipped(tiny, tmp_path, monkeypatch):
     model = build_model(tiny_study(tiny).settings, "named", 1, [])
     save_checkpoint(model, tmp_path / "shipped-weights")
     monkeypatch.setattr(loading, "SHIPPED_WEIGHTS", tmp_path / "shipped-weights")
-    shutil.copytree(tmp_path / "shipped-weights", tmp_path / "notes-weights")
-    (tmp_path / "notes-weights/so that its hash differs").touch()
-    monkeypatch.setattr(loading, "NOTES_WEIGHTS", tmp_path / "notes-weights")
     return model
 
 
@@ -47,13 +45,14 @@ def shipped(tiny, tmp_path, monkeypatch):
 def script(shipped, monkeypatch):
     """Set `write` to a function from the text that is read to the beams. `read` lists the texts."""
 
-    def texts(loaded, batches):
+    def texts(model, batches):
         for batch in batches:
             texts.read += (read := [shipped.tokenizer.decode(example.ids) for example in batch])
             yield list(map(texts.write, read))
 
     texts.read = []
-    monkeypatch.setattr(writing, "_texts", texts)
+    for engine in (Reader, Int8Summarizer):
+        monkeypatch.setattr(engine, "beams_of_batches", texts)
     return texts
 
 
@@ -83,7 +82,7 @@ def test_a_summary_ends_on_a_whole_sentence_and_repeats_none(script):
 def test_either_engine_gives_every_beam(shipped, engine):
     loaded = loading.load_once(None, None, "max_tokens=9", engine)
     examples = [loaded.model.example(dialogue, []) for dialogue in all_bundled()[:3]]
-    [found] = writing._texts(loaded, [examples])
+    [found] = loaded.model.beams_of_batches([examples])
     assert [beams[0] for beams in found] == loaded.model.generate(examples)
     assert all(len(set(beams)) == 2 for beams in found)
 
@@ -128,11 +127,12 @@ def test_a_long_input_gets_notes_that_cite_their_turns(script):
     assert [(note.kind, note.turns, note.changed_by) for note in summary.notes] == [
         ("decision", [0], 3),
         ("action", [1], None),
-        ("point", summary.notes[2].turns, None),
+        ("point", [61], None),
         ("decision", [62], None),
     ]
     assert "Action: SPEAKER_01 will order the banners by Friday. (10:01, turn 1)" in repr(summary)
-    assert "Um" not in script.read[0]
+    assert "Um" not in script.read[0] and "weather" not in summary.text
+    assert summary.notes[2].is_quote and "340" in summary.notes[2].text, "the model missed it"
     assert "[SPEAKER_01]" in summary.explained().split("\n\n")[1]
     assert [note.changed_by for note in summarize(MEETING, brief=True).notes] == [2, None, None]
 
@@ -146,27 +146,16 @@ def test_a_long_input_gets_notes_that_cite_their_turns(script):
 )
 def test_a_note_that_no_one_turn_bears_out_gives_way_to_a_quotation(script, doubtful):
     script.write = lambda read: [doubtful if "banners" in read else "Nothing to note."]
-    [note] = summarize(MEETING).notes
+    [note] = [note for note in summarize(MEETING).notes if 1 in note.turns]
     assert note.text.endswith("SPEAKER_01: “I will order the banners by Friday.”")
     assert note.is_quote and note.owner == "SPEAKER_01"
     assert "900" not in summarize(MEETING, wording="written").text
 
 
-def test_notes_and_summaries_each_come_from_their_own_adapters(shipped, monkeypatch):
-    def texts(loaded, batches):
-        for batch in batches:
-            seen.update((loaded.fingerprint, "Take notes" in decode(e.ids)) for e in batch)
-            yield [["Nothing to note."]] * len(batch)
-
-    seen, decode = set(), shipped.tokenizer.decode
-    monkeypatch.setattr(writing, "_texts", texts)
-    assert [summary.is_notes for summary in summarize([CHAT, MEETING, CHAT])] == [
-        False,
-        True,
-        False,
-    ]
-    usual = loading.load_once(None, None, "", "auto")
-    assert seen == {(usual.fingerprint, False), (usual.for_notes().fingerprint, True)}
+def test_only_a_passage_has_the_cue_to_take_notes(script):
+    script.write = lambda _: ["Nothing to note."]
+    assert [summary.is_notes for summary in summarize([CHAT, MEETING])] == [False, True]
+    assert all(("Take notes" in read) != ("exams" in read) for read in script.read)
 
 
 def test_pages_group_the_notes_and_keep_text_as_text(script, command, tmp_path):
@@ -204,22 +193,6 @@ def test_a_pronoun_finds_its_name_in_an_earlier_passage(shipped, bart_base):
         "Ann: Yes, he Marcus is.",
     ]
     assert passages[0].quotable.text == "Bob: Is he [Marcus?] well?"
-
-
-@pytest.mark.parametrize(
-    ("later", "is_change"),
-    [
-        ("The spring fair moves to 9 June.", True),
-        ("The spring fair will be held on 9 June.", True),
-        ("The spring fair is cancelled.", True),
-        ("The fairground day moves from 2 June to 9 June.", True),
-        ("The spring fair will be held on 2 June.", False),
-        ("The roof repair moves to 9 June.", False),
-    ],
-)
-def test_a_later_decision_on_the_same_matter_marks_the_earlier(later, is_change):
-    notes = [Note("The spring fair is on 2 June.", "decision", [0]), Note(later, "decision", [9])]
-    assert with_changes_marked(notes, ["Ann"])[0].changed_by == (1 if is_change else None)
 
 
 def test_fillers_go_and_words_stay():

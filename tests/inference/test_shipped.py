@@ -1,7 +1,6 @@
 import json
 import re
 import shutil
-from itertools import accumulate
 
 import pytest
 from conftest import REPOSITORY, corefsum, tiny_study
@@ -9,12 +8,14 @@ from conftest import REPOSITORY, corefsum, tiny_study
 from corefsum.backbone.pretrained import backbone_revision
 from corefsum.errors import CorefsumError
 from corefsum.evaluation.records import read_record
-from corefsum.inference.loading import NOTES_WEIGHTS, SHIPPED_WEIGHTS
+from corefsum.inference.loading import SHIPPED_WEIGHTS
 from corefsum.report.summarizer_tables import TESTED
 from corefsum.study.running import score_only, train_only
 from corefsum.study.study import Study
 from corefsum.training.card import read_card, whole_recipe
-from tools.summarizer import OVERRIDES, PASSAGES, SCORED, VARIANT, package
+from tools.notes.lessons import LESSONS, SAMSUM_ADAPTERS
+from tools.notes.written_examples import written_chats
+from tools.summarizer import OVERRIDES, SCORED, VARIANT, package
 
 README_CHAT = """\
 Ann: Is Tom coming tonight?
@@ -33,9 +34,9 @@ def test_the_adapters_are_small_whole_and_what_make_summarizer_trains():
     assert recipe.model_dump(include=set(settings) - {"name"}).items() <= settings.items()
 
 
-def test_the_stored_test_scores_are_of_the_packaged_adapters():
+def test_the_stored_test_scores_are_of_the_adapters_before_their_lessons():
     tested = read_record(REPOSITORY / "results" / TESTED).run
-    assert tested["history"] == read_card(SHIPPED_WEIGHTS)["training"]["history"]
+    assert tested["history"] == read_card(SAMSUM_ADAPTERS)["training"]["history"]
     assert tested["dialogues"]["test"] == 819
 
 
@@ -71,15 +72,23 @@ def test_a_chat_is_summarized_with_no_training(tmp_path, bart_base):
     assert re.search(r"\bAnn will \w+ Tom's tickets (to|at) Bob", found["summary"])
 
 
-def test_the_adapters_for_notes_went_on_from_the_summarizers_through_every_lesson():
-    card = read_card(NOTES_WEIGHTS)
-    assert card["training"] == read_card(SHIPPED_WEIGHTS)["training"]
-    assert whole_recipe(NOTES_WEIGHTS) == whole_recipe(SHIPPED_WEIGHTS)
-    assert tuple(accumulate((one["passages"] for one in card["lessons"]), initial=0)) == PASSAGES
+def test_the_packaged_adapters_went_on_from_samsums_through_every_lesson():
+    card = read_card(SHIPPED_WEIGHTS)
+    assert card["training"] == read_card(SAMSUM_ADAPTERS)["training"]
+    assert whole_recipe(SAMSUM_ADAPTERS) == whole_recipe(SHIPPED_WEIGHTS)
+    for done, lesson in zip(card["lessons"], LESSONS, strict=True):
+        written = len(written_chats("training")) * lesson.changes_of_plan
+        assert done["passages"] == lesson.passages.stop - lesson.passages.start
+        assert done["chats"] == lesson.samsum.stop - lesson.samsum.start + written
+        assert done["settings"]["learning_rate"] == lesson.learning_rate
+
+
+def test_no_validation_chat_was_taught():
+    taught = {chat.text for chat in written_chats("training")}
+    assert taught.isdisjoint(chat.text for chat in written_chats("validation"))
 
 
 def test_the_stored_scores_as_packaged_are_of_the_packaged_adapters():
     for place in SCORED.values():
         scored = read_record(REPOSITORY / "results" / place).run
         assert scored["model_revision"] == backbone_revision(str(SHIPPED_WEIGHTS))
-        assert scored["notes_revision"] == backbone_revision(str(NOTES_WEIGHTS))

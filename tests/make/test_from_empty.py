@@ -63,8 +63,8 @@ def small_world(tiny, bart_base, tmp_path, monkeypatch):
     monkeypatch.setattr(everything, "authors_validation_rows", lambda: rows)
 
     shipped = running.train_only(Study("large", "name=stand-in"), "named")
-    for module in (everything, loading):
-        monkeypatch.setattr(module, "SHIPPED_WEIGHTS", shipped)
+    monkeypatch.setattr(everything, "SAMSUM_ADAPTERS", shipped)
+    monkeypatch.setattr(loading, "SHIPPED_WEIGHTS", shipped)
     monkeypatch.setattr(
         pipeline, "run_notebooks", lambda _, s, *__: write_report(Results(s.results), s.root)
     )

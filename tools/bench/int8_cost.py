@@ -1,15 +1,15 @@
-"""ROUGE of what a CPU's user gets by default, against `torch` with the study's decoding."""
+"""ROUGE of the shipped model in int8, against `torch`. Nothing differs but the engine."""
 
 from statistics import fmean
 from typing import Any
 
-from corefsum import summarize
 from corefsum.evaluation.intervals import bootstrap
 from corefsum.evaluation.records import read_record
 from corefsum.evaluation.rouge import METRICS, count_words, score_one
 from corefsum.study.evaluate_stage import evaluate
 from corefsum.study.splits import cut_to_size
 from corefsum.study.study import Study
+from tools.renaming import summaries
 
 SIZE = {"validation_size": 400}
 
@@ -18,7 +18,7 @@ def measure(study: Study) -> dict[str, Any]:
     exact = read_record(evaluate("shipped", "validation", None, SIZE))
     whole = study.whole_corpus["validation"]
     dialogues = cut_to_size(whole, "validation", study.settings.model_copy(update=SIZE))
-    written = [summary.text for summary in summarize(dialogues, engine="int8")]
+    written = summaries(dialogues, "shipped", "int8")
     scores = [score_one(text, d.references) for text, d in zip(written, dialogues, strict=True)]
     quality = {
         "dialogues": len(dialogues),

@@ -28,7 +28,7 @@ from tools.bench import costs
 from tools.bench.racing import Timing, apart, each_apart, launched, race, ratio, timed
 
 TIMED, STOCK_BATCH, ONE_CHAT_REPEATS = 64, 8, 5
-BATCH_SIZES = (2, 4, 8, 16)
+BATCH_SIZES = (4, 8, 16)
 STOCK_PROGRAM = """
 import sys
 from transformers import AutoTokenizer, BartForConditionalGeneration
@@ -41,10 +41,8 @@ print(tokenizer.decode(output[0], skip_special_tokens=True))
 
 
 def measure(study: Study) -> dict[str, Any]:
-    dialogues, model = (
-        study.corpus["validation"][:TIMED],
-        load_model("shipped", None, ANY_CHAT, "int8"),
-    )
+    dialogues = study.corpus["validation"][:TIMED]
+    model = load_model("shipped", None, ANY_CHAT, "int8")
     recipe = model.recipe
     clusters = clusters_for(recipe.variant, recipe.resolver, dialogues).clusters
     examples = model.examples(dialogues, clusters)
@@ -61,7 +59,8 @@ def measure(study: Study) -> dict[str, Any]:
         apart(_save_merged, merged)
         inputs = dialogues, (ids, merged), (tokens, recipe, size, workers)
         run = each_apart(_contender, *inputs)
-        corpus = race("summarize", ("ours", "ctranslate2", "stock"), run, len(dialogues))
+        corpus = race("summarize", ("ours", "ctranslate2"), run, len(dialogues))
+        corpus |= race("summarize", ["stock"], run, len(dialogues), repeats=1)  # it is far slower
         usual = sorted(range(len(dialogues)), key=lambda i: len(examples[i].ids))[len(ids) // 2]
         read, _ = model.fusion.rewrite(dialogues[usual], clusters[usual])
         one_chat = _one_chat(dialogues[usual].text, read, merged)

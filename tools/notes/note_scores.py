@@ -5,21 +5,19 @@ model's name. Once the labels are in `labels.jsonl`, a second call prints the me
 """
 
 import argparse
-import json
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from corefsum.api import WORDINGS
-from corefsum.backbone.pretrained import backbone_revision
 from corefsum.errors import exit_on_mistakes, progress
 from corefsum.evaluation.intervals import bootstrap
-from corefsum.inference.loading import ANY_CHAT, Loaded, load_model, locate
 from corefsum.inference.passages import without_fillers
 from corefsum.inference.summaries import Style, blank_summary, note_tasks
 from corefsum.inference.writing import in_order
-from corefsum.storage import digest, home, read_json, write_json, write_text
+from corefsum.storage import digest, home, read_json, write_json
+from tools.notes.blind_reading import ask_for_labels, read_labels, with_shipped_rules
 from tools.notes.written_examples import Written, written_examples
 
 Notes = list[dict[str, Any]]
@@ -33,8 +31,7 @@ facts: the numbers of the listed facts whose substance is in the list, and is ri
 
 
 def write_notes(name: str, examples: list[Written], style: Style) -> dict[str, Notes]:
-    model = load_model(name, None, ANY_CHAT, "int8")
-    loaded = Loaded(model, True, digest([backbone_revision(locate(name)), ANY_CHAT]))
+    model = (loaded := with_shipped_rules(name)).model
     tasks = (
         task
         for one in examples
@@ -87,16 +84,17 @@ def measures(examples: list[Written], written: dict[str, Notes], labels: Any) ->
 
 
 def main(args: argparse.Namespace) -> None:
-    folder, examples = home() / "results/validation/notes", written_examples("validation/*")
+    folder = home() / "results/validation/notes"
+    examples = written_examples("validation/conversations") + written_examples(
+        "validation/meetings"
+    )
     for name in args.models:
         for wording in args.wordings:
             style = Style(wording=wording, passage_tokens=args.passage_tokens)
             file = f"notes-{Path(name).name}-{args.passage_tokens}-{wording}.json"
             write_json(folder / file, {"notes": write_notes(name, examples, style)})
     systems = {path.stem: read_json(path)["notes"] for path in sorted(folder.glob("notes-*.json"))}
-    lines = path.read_bytes().splitlines() if (path := folder / "labels.jsonl").exists() else []
-    labels = {row["list"]: row for row in map(json.loads, lines)}
-    pages = []
+    labels, pages = read_labels(folder), []
     for example in examples:
         lists = {
             code_of(example, own := notes[example.dialogue.id]): own for notes in systems.values()
@@ -104,8 +102,7 @@ def main(args: argparse.Namespace) -> None:
         if unlabelled := {code: own for code, own in lists.items() if own and code not in labels}:
             pages.append(sheet_page(example, unlabelled))
     if pages:
-        write_text(sheet := home() / "ratings/notes.txt", "\n\n".join([INSTRUCTIONS, *pages]))
-        print(f"Give a rater {sheet}, and add their lines to {path}")
+        ask_for_labels(folder, [INSTRUCTIONS, *pages])
         return
     for name, notes in systems.items():
         for kind, is_real in (("invented", False), ("real", True)):

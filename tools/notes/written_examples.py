@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from corefsum.chats.dialogues import read_dialogues
 from corefsum.data.dialogue import Dialogue, Turn
 from corefsum.data.downloads import fetch
 
@@ -18,10 +19,17 @@ class Written(NamedTuple):
 
 
 def written_examples(pattern: str) -> list[Written]:
-    """`pattern` names files in this folder, such as `training/*`."""
+    """`pattern` names files in this folder, such as `training/meetings-*`."""
     paths = sorted(FOLDER.glob(f"{pattern}.jsonl"))
     rows = [json.loads(line) for path in paths for line in path.read_bytes().splitlines()]
     return [_real(row) if "meeting" in row else _invented(row) for row in rows]
+
+
+def written_chats(split: str) -> list[Dialogue]:
+    """Short chats with their summaries. In most of them a plan changes."""
+    return [
+        d for path in sorted(FOLDER.glob(f"{split}/chats*.jsonl")) for d in read_dialogues(path)
+    ]
 
 
 def _invented(row: dict[str, Any]) -> Written:
