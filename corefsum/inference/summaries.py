@@ -14,6 +14,7 @@ from corefsum.inference.loading import Loaded
 from corefsum.inference.notes import Note
 from corefsum.inference.parts import Piece, fitting_parts
 from corefsum.inference.passages import Passage, cut_into_passages, with_names
+from corefsum.inference.promises import with_missed_promises
 from corefsum.inference.screening import has_little_to_say, is_english
 from corefsum.inference.stand_ins import StandIns
 from corefsum.inference.summary import Summary
@@ -105,6 +106,7 @@ def _summary_task(model: Reader, blank: Summary) -> Task | None:
         if not (text := best_summary(model, beams, read)):
             limit = model.recipe.max_tokens
             return replace(blank, reason=f"no whole sentence fits in max_tokens={limit}")
+        text = with_missed_promises(model, text, beams, read)
         notes = [replace(n, text=stand_ins.restored(n.text)) for n in points_of(text, read)]
         summary = replace(blank, parts=(stand_ins.restored(text),), notes=notes)
         return (

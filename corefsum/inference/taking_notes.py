@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from corefsum.data.dialogue import Dialogue, Turn
 from corefsum.inference.choosing import inventions, whole_sentences
 from corefsum.inference.notes import ACTION, Note, evidence, stems_of
 from corefsum.inference.noteworthy import KINDS
 from corefsum.inference.passages import Passage
-from corefsum.inference.quoting import Sentence, quotation, sentences_of, threads
+from corefsum.inference.quoting import Sentence, quotation, sentences_of, split_turns, threads
 from corefsum.model.reader import Reader
 
 NOTHING = "Nothing to note."
 MARK = re.compile(r"(?:^| )(Action|Decision|Point): ")
 # These were chosen on the validation examples. docs/notes.md has the figures.
-IN_ONE_TURN = 0.9  # the model errs mostly where it joins words from several turns
+IN_ONE_SENTENCE = 0.9  # the model errs mostly where it joins words from several sentences
 ASIDE = 0.03  # a sentence that is worth less is never quoted
 SMALL_TALK = 0.15  # a note needs a sentence that is worth this
 NOT_TO_MISS = 0.5  # a sentence that is worth more is quoted, if the model passed it over
@@ -26,34 +27,39 @@ def notes_of(model: Reader, written: str, passage: Passage, wording: str) -> lis
     """`wording` is "written" for the model's sentences, "quoted" for the turns', or "mixed"."""
     said, covered = sentences_of(passage.quotable), set[int]()
     notes: dict[str, Note] = {}
-
-    def add(text: str, kind: str, places: Sequence[int], is_quote: bool) -> None:
-        turns = sorted({passage.pieces[place].place for place in places})
-        text = passage.stand_ins.restored(text)
-        notes.setdefault(text, Note(text, kind, turns, is_quote=is_quote))
-
-    def quote(chosen: Sequence[int], kind: str | None) -> None:
-        kind = _likely_kind([said[index] for index in chosen], kind)
-        add(quotation(said, chosen), kind, [said[index].place for index in chosen], is_quote=True)
-
+    quotes: dict[frozenset[int], str] = {}  # sentences, and the kind that the model wrote
     for kind, text in _marked_sentences(model, written):
         if not (sources := _sources(text, said)):
             continue
         is_invented = inventions(text, passage.named)
-        is_doubtful = is_invented or not _one_turn_says(text, passage.named)
+        is_doubtful = is_invented or not _one_sentence_says(text, passage.named)
         if wording == "quoted" or (wording == "mixed" and is_doubtful):
-            for thread in sources:
-                if not covered.issuperset(thread):
-                    quote(thread, kind)
+            for thread in (thread for thread in sources if not covered.issuperset(thread)):
+                overlapping = [other for other in quotes if not other.isdisjoint(thread)]
+                kinds = [kind, *(quotes.pop(other) for other in overlapping)]
+                quotes[frozenset(thread).union(*overlapping)] = min(kinds, key=KINDS.index)
         elif not is_invented:
             kind = _likely_kind([said[index] for thread in sources for index in thread], kind)
-            add(text, kind, evidence(text, passage.named), is_quote=False)
+            notes.setdefault(text, Note(text, kind, evidence(text, passage.named)))
         covered.update(*sources)
+
+    def quote(chosen: Sequence[int], kind: str | None) -> None:
+        text, kind = quotation(said, chosen), _likely_kind([said[i] for i in chosen], kind)
+        notes.setdefault(text, Note(text, kind, [said[i].place for i in chosen], is_quote=True))
+
+    for chosen, kind in quotes.items():
+        quote(sorted(chosen), kind)
     for index in _not_to_miss(said, has_notes=bool(notes)) if wording != "written" else ():
         stems, noted = stems_of(said[index].text), stems_of(" ".join(notes))
         if index not in covered and len(stems - noted) > len(stems) / 2:
             quote([index], None)
-    return sorted(notes.values(), key=lambda note: note.turns[-1])
+    return sorted((_in_dialogue(n, passage) for n in notes.values()), key=lambda n: n.turns[-1])
+
+
+def _in_dialogue(note: Note, passage: Passage) -> Note:
+    """With the speakers' own labels, and turns counted from the start of the whole dialogue."""
+    turns = sorted({passage.pieces[place].place for place in note.turns})
+    return replace(note, text=passage.stand_ins.restored(note.text), turns=turns)
 
 
 def _marked_sentences(model: Reader, written: str) -> Iterator[tuple[str, str]]:
@@ -82,12 +88,13 @@ def _likely_kind(sources: Sequence[Sentence], written: str | None) -> str:
     return max(chance, key=lambda kind: chance[kind] * (TRUST if kind == written else 1))
 
 
-def _one_turn_says(text: str, read: Dialogue) -> bool:
-    """Nearly all of the note's words are in one turn, by whoever the note opens with."""
+def _one_sentence_says(text: str, read: Dialogue) -> bool:
+    """Nearly all of the note's words are in one sentence, by whoever the note opens with."""
     wanted = stems_of(text)
     subject = next((speaker for speaker in read.speakers if text.startswith(f"{speaker} ")), None)
+    spoken = ((read.turns[place].speaker, said) for place, said in split_turns(read))
     return any(
-        len(wanted & stems_of(f"{speaker} {said}")) >= IN_ONE_TURN * len(wanted)
-        for speaker, said in read.turns
+        len(wanted & stems_of(f"{speaker} {said}")) >= IN_ONE_SENTENCE * len(wanted)
+        for speaker, said in spoken
         if subject in (None, speaker)
     )

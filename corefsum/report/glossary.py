@@ -23,7 +23,8 @@ GLOSSARY = {
     "-released": "A -released model follows the authors' code where it differs from the paper.",
     "-unrepaired": "An -unrepaired model reads links without the paper's repair steps.",
     "-random": "A -random model replaces random attention heads, and not those the paper chose.",
-    "[Ss]hipped": "The shipped summarizer is Named on BART-large, which comes with corefsum.",
+    "[Ss]hipped": "The shipped summarizer is Named on BART-large, which comes with corefsum. These "
+    "figures are from before its further training on model-written examples.",
     "speakers hidden": "With speakers hidden, all but a speaker's first turn is tagged Someone.",
     "[Ss]wap": (
         "A model passes the swap test if it finds the reference summary likelier than a copy with "

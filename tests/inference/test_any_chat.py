@@ -71,6 +71,23 @@ def test_a_beam_whose_numbers_and_names_are_in_the_chat_is_preferred(script):
     assert summarize(CHAT).text == right
 
 
+@pytest.mark.parametrize(
+    ("reply", "other_beam", "is_added"),
+    [
+        ("Good.", "Bob will send the signed lease by Friday.", True),
+        ("Good.", "Ann will send the signed lease by Friday.", False),
+        ("Good.", "Bob will burn the signed lease by Friday.", False),
+        ("No, the bank has cancelled it.", "Bob will send the signed lease by Friday.", False),
+    ],
+)
+def test_a_promise_that_stands_is_taken_from_another_beam(script, reply, other_beam, is_added):
+    chat = f"Ann: The flat is ours.\nBob: I'll send the signed lease by Friday.\nAnn: {reply}"
+    script.write = lambda _: ["Ann has a flat.", other_beam, other_beam]
+    expected = "Ann has a flat." + f" {other_beam}" * is_added
+    assert summarize(chat, max_tokens=60).text == expected
+    assert summarize(chat, max_tokens=16).text == "Ann has a flat."
+
+
 def test_a_summary_ends_on_a_whole_sentence_and_repeats_none(script):
     script.write = lambda _: ["Bob tells. Bob tells. Ann says that the exams are on 12."]
     assert summarize(CHAT, max_tokens=16).text == "Bob tells."
@@ -144,12 +161,18 @@ def test_a_long_input_gets_notes_that_cite_their_turns(script):
         "Action: Alex will order 900 banners by Friday.",
     ],
 )
-def test_a_note_that_no_one_turn_bears_out_gives_way_to_a_quotation(script, doubtful):
+def test_a_note_that_no_one_sentence_bears_out_gives_way_to_a_quotation(script, doubtful):
     script.write = lambda read: [doubtful if "banners" in read else "Nothing to note."]
     [note] = [note for note in summarize(MEETING).notes if 1 in note.turns]
     assert note.text.endswith("SPEAKER_01: “I will order the banners by Friday.”")
     assert note.is_quote and note.owner == "SPEAKER_01"
     assert "900" not in summarize(MEETING, wording="written").text
+
+
+def test_quotations_that_overlap_are_one_note(script):
+    both = "Point: Ann will order the website banners. Action: Ann will order 9 banners by Friday."
+    script.write = lambda read: [both if "banners" in read else "Nothing to note."]
+    assert summarize(MEETING).text.count("I will order the banners") == 1
 
 
 def test_only_a_passage_has_the_cue_to_take_notes(script):
