@@ -18,7 +18,7 @@ from corefsum.inference.promises import with_missed_promises
 from corefsum.inference.screening import has_little_to_say, is_english
 from corefsum.inference.stand_ins import StandIns
 from corefsum.inference.summary import Summary
-from corefsum.inference.taking_notes import notes_of
+from corefsum.inference.taking_notes import notes_of, without_marks
 from corefsum.inference.writing import Task, in_order
 from corefsum.model.reader import Reader
 
@@ -103,6 +103,7 @@ def _summary_task(model: Reader, blank: Summary) -> Task | None:
     part, *further = fitting_parts(model, read)
 
     def finish(beams: list[str]) -> Summary:
+        beams = list(map(without_marks, beams))
         if not (text := best_summary(model, beams, read)):
             limit = model.recipe.max_tokens
             return replace(blank, reason=f"no whole sentence fits in max_tokens={limit}")

@@ -62,6 +62,11 @@ def _in_dialogue(note: Note, passage: Passage) -> Note:
     return replace(note, text=passage.stand_ins.restored(note.text), turns=turns)
 
 
+def without_marks(written: str) -> str:
+    """A short chat that reads like a meeting may draw the model into the style of notes."""
+    return MARK.sub(" ", written).strip()
+
+
 def _marked_sentences(model: Reader, written: str) -> Iterator[tuple[str, str]]:
     _, *marked = MARK.split(" ".join(whole_sentences(model, written)))
     return zip(map(str.lower, marked[::2]), marked[1::2], strict=True)

@@ -88,6 +88,11 @@ def test_a_promise_that_stands_is_taken_from_another_beam(script, reply, other_b
     assert summarize(chat, max_tokens=16).text == "Ann has a flat."
 
 
+def test_a_summary_in_the_style_of_notes_loses_their_marks(script):
+    script.write = lambda _: ["Point: Ann asks. Action: Bob will tell."]
+    assert summarize(CHAT).text == "Ann asks. Bob will tell."
+
+
 def test_a_summary_ends_on_a_whole_sentence_and_repeats_none(script):
     script.write = lambda _: ["Bob tells. Bob tells. Ann says that the exams are on 12."]
     assert summarize(CHAT, max_tokens=16).text == "Bob tells."
