@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from corefsum.coref.people import strangers_in
 from corefsum.data.dialogue import Dialogue
 from corefsum.inference.notes import POINT, Note, evidence
+from corefsum.inference.refusals import is_refused
 from corefsum.model.reader import Reader
 
 ABBREVIATION = (
@@ -30,16 +31,18 @@ def whole_sentences(model: Reader, text: str) -> list[str]:
 
 
 def inventions(text: str, read: Dialogue) -> int:
-    """How many of a text's numbers and names are not in the dialogue that was read."""
+    """How many of a text's numbers, names and plans the dialogue that was read lacks or denies."""
     numbers = set(NUMBER.findall(read.text))
     numbers |= {part for number in numbers for part in re.split("[:/-]", number)}  # 5, of 5:00
-    return len(set(NUMBER.findall(text)) - numbers) + len(strangers_in(text, read))
+    refused = sum(is_refused(sentence, read) for sentence in sentences(text))
+    return len(set(NUMBER.findall(text)) - numbers) + len(strangers_in(text, read)) + refused
 
 
 def best_summary(model: Reader, beams: Sequence[str], read: Dialogue) -> str:
     """The likeliest of the beams that invent least. Empty if none has a whole sentence."""
     texts = filter(None, (" ".join(whole_sentences(model, beam)) for beam in beams))
-    return min(texts, key=lambda text: inventions(text, read), default="")
+    best = min(texts, key=lambda text: inventions(text, read), default="")
+    return " ".join(one for one in sentences(best) if not is_refused(one, read)) or best
 
 
 def points_of(summary: str, dialogue: Dialogue) -> list[Note]:

@@ -88,6 +88,26 @@ def test_a_promise_that_stands_is_taken_from_another_beam(script, reply, other_b
     assert summarize(chat, max_tokens=16).text == "Ann has a flat."
 
 
+@pytest.mark.parametrize(
+    ("later", "plan", "is_refused"),
+    [
+        ("Then I can't drive you, take the bus.", "Bob will drive her.", True),
+        ("I won’t be able to bring the map after all.", "Bob will bring the map.", True),
+        ("I can't bring the map.", "Bob will bring the tent.", False),
+        ("I can't drive you.\nAnn: Please!\nBob: Fine.", "Bob will drive her.", False),
+        ("I can't come.\nAnn: Sunday?\nBob: Good.", "Bob will come on Sunday.", False),
+        ("I can't drive you.", "Ann will drive.", False),
+    ],
+)
+def test_nobody_is_said_to_do_what_they_last_refused(script, later, plan, is_refused):
+    chat = f"Ann: The trip has moved.\nBob: {later}"
+    first, second = f"The trip has moved. {plan}", "The trip has moved. Bob declines."
+    script.write = lambda _: [first, second]
+    assert summarize(chat).text == (second if is_refused else first)
+    script.write = lambda _: [first]
+    assert summarize(f"{chat}\nAnn: Hm.").text == ("The trip has moved." if is_refused else first)
+
+
 def test_a_summary_in_the_style_of_notes_loses_their_marks(script):
     script.write = lambda _: ["Point: Ann asks. Action: Bob will tell."]
     assert summarize(CHAT).text == "Ann asks. Bob will tell."
