@@ -22,6 +22,15 @@ WEIGHTS = Path(__file__).with_name("noteworthy.safetensors")
 KINDS = (ACTION, DECISION, POINT)  # after a first column, for sentences that no note rests on
 ROWS = 2**15  # features are hashed into these, so the weights hold nobody's words
 RECENT = 4  # sentences, in which a word is no longer news
+# The training examples seldom announce a decision in so many words, so the weights miss it.
+ANNOUNCEMENT = re.compile(
+    r"(?:^|[,:] )(?:(?:so|and|then|but|ok|okay) )?"
+    r"(?:we(?:['’]ve|['’]re| have| are)?(?: all| now| finally)? (?:decided|agreed)"
+    r"|(?:it|that)(?:['’]s| is| was) (?:decided|agreed)|(?:the |our )?(?:final )?decision(?: is|:)"
+    r"|(?:we['’]ll|we will|let['’]s) go with)[,:]? [^?]*$",
+    re.I,
+)
+ANNOUNCING = 3  # stems. Fewer, as in "we agreed on that", do not say what was decided.
 
 
 def feature_rows(sentences: Sequence[str]) -> list[list[int]]:
@@ -45,7 +54,15 @@ def feature_rows(sentences: Sequence[str]) -> list[list[int]]:
 def chances(sentences: Sequence[str]) -> list[dict[str, float]]:
     """For each sentence, the probability that a note of each kind rests on it."""
     scores = (_weights()[torch.tensor(rows)].sum(dim=0) for rows in feature_rows(sentences))
-    return [dict(zip(KINDS, own.softmax(dim=0)[1:].tolist(), strict=True)) for own in scores]
+    learned = (dict(zip(KINDS, own.softmax(dim=0)[1:].tolist(), strict=True)) for own in scores)
+    return [
+        {kind: float(kind == DECISION) for kind in KINDS} if _announces(sentence) else chance
+        for sentence, chance in zip(sentences, learned, strict=True)
+    ]
+
+
+def _announces(sentence: str) -> bool:
+    return bool(ANNOUNCEMENT.search(sentence)) and len(stems_of(sentence)) >= ANNOUNCING
 
 
 @cache

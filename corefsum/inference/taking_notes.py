@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from corefsum.data.dialogue import Dialogue, Turn
 from corefsum.inference.choosing import inventions, whole_sentences
-from corefsum.inference.notes import ACTION, Note, evidence, stems_of
+from corefsum.inference.notes import ACTION, DECISION, Note, evidence, stems_of
 from corefsum.inference.noteworthy import KINDS
 from corefsum.inference.passages import Passage
 from corefsum.inference.quoting import Sentence, quotation, sentences_of, split_turns, threads
@@ -80,9 +80,10 @@ def _sources(text: str, said: Sequence[Sentence]) -> list[list[int]]:
 
 
 def _not_to_miss(said: Sequence[Sentence], has_notes: bool) -> Iterator[int]:
-    """The model knows small talk better. Where it noted nothing, only an action is added."""
+    """The model knows small talk better. Where it noted nothing, no mere point is added."""
     for index, sentence in enumerate(said):
-        worth = sentence.worth if has_notes else sentence.kinds[ACTION]
+        chance = sentence.kinds
+        worth = sentence.worth if has_notes else max(chance[ACTION], chance[DECISION])
         if worth > NOT_TO_MISS and len(sentence.text.split()) <= LONGEST_ADDITION:
             yield index
 

@@ -61,6 +61,21 @@ def test_a_promise_is_worth_a_note_and_a_pleasantry_is_not():
     assert promise["action"] > 0.5 and sum(pleasantry.values()) < 0.05
 
 
+@pytest.mark.parametrize(
+    ("sentence", "is_decision"),
+    [
+        ("We decided to drop the tablet app at launch.", True),
+        ("Right, we've agreed not to hire a second van.", True),
+        ("Decision: the blue logo stays.", True),
+        ("So we decided to drop the tablet app?", False),
+        ("If we decided to drop the tablet app, sales would fall.", False),
+        ("We agreed on that.", False),
+    ],
+)
+def test_a_decision_in_so_many_words_counts_as_one(sentence, is_decision):
+    assert (chances([sentence])[0]["decision"] > 0.5) == is_decision
+
+
 def test_a_quotation_never_runs_unrelated_sentences_together():
     said = sentences_of(
         as_dialogue(
