@@ -18,7 +18,7 @@ from corefsum.storage import home
 from corefsum.study import corpus_statistics, measure_resolvers, resolve_bundled, scorer_versions
 from corefsum.study.running import score_only
 from corefsum.study.study import Study
-from tools import name_formats, renaming
+from tools import name_formats, planted_links, renaming
 from tools.entries import Analysis, Entry, Tool, Training
 from tools.measurements import AuthorsLinks, EqualLength, OnValidation, Renaming, Run
 from tools.notes.lessons import SAMSUM_ADAPTERS
@@ -100,6 +100,12 @@ def everything(overrides: str, keep: bool, with_paper: bool) -> list[Entry]:
         *models(laptop, [1], LAPTOP_CONTROLS),
         # The experiments of docs/experiments.md.
         *models(hidden, [1]),
+        Tool(
+            hidden,
+            "analysis/planted_links",
+            partial(planted_links.measure, hidden),
+            planted_links.is_stored,
+        ),
         *(Training(Run(full, name), [authors, equal]) for name in RELEASED),
         *(
             Training(Run(converged, name, seed), [authors] if name == "attention" else [])

@@ -38,6 +38,7 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
             "lengths",
             "loss_curve",
         ],
+        "planted_check": ["planted_links"],
         "positive_control": ["hidden_speakers"],
         "results": ["Results"],
         "runs": ["CONTROLS"],

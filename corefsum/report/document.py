@@ -21,6 +21,7 @@ from corefsum.report import (
 from corefsum.report.claims import claims_table
 from corefsum.report.headline import headline_table, short_answer
 from corefsum.report.length_effect import baselines_in_words, precision_by_length
+from corefsum.report.planted_check import planted_links
 from corefsum.report.positive_control import hidden_speakers
 from corefsum.report.results import Results
 from corefsum.report.style import Picture, styled
@@ -63,6 +64,7 @@ EXPERIMENTS = [
     Part("gain_by_epoch", "12", plots.gain_by_epoch),
     Part("authors_links", "12", experiments.authors_links),
     Part("hidden_speakers", "12", hidden_speakers),
+    Part("planted_links", "12", planted_links),
 ]
 PAPER = [
     Part("table1_samsum", "01", paper_tables.table1),

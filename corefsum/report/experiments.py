@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from corefsum.report.claims import finding
+from corefsum.report.planted_check import planted_in_words
 from corefsum.report.positive_control import (
     FAILS,
     LINKED,
@@ -53,6 +54,7 @@ def control_outcome(results: Results) -> Outcome | None:
         return None
     if not (costs := clear_costs(runs)):
         line = "Hiding who speaks did plain BART no clear harm, so that control shows nothing."
+        line = f"{line} {planted_in_words(results)}".strip()
         return Outcome(line, "The links had no loss to win back.")
     sentences = {
         WINS: "{} won back part of the loss, so the links do get through",

@@ -1,5 +1,7 @@
 """The positive control: only the links may say who speaks."""
 
+from collections import Counter
+
 import pytest
 from conftest import tiny_settings, tiny_study
 from hypothesis import given
@@ -11,6 +13,7 @@ from corefsum.model import hide_speakers, shuffle_clusters
 from corefsum.settings import profile_settings
 from corefsum.study.running import run
 from corefsum.training.building import build_model
+from tools.planted_links import planted_chats
 
 SPEAKERS = st.sampled_from(["Al", "Bernadette Lee", "Zoë", "Someone"])
 SAID = st.lists(st.sampled_from(["I", "you", "Al", "tea", "🙂", "\n", "my"])).map(" ".join)
@@ -95,3 +98,14 @@ def test_a_hidden_run_is_another_model_with_the_same_swap_test(tiny, trainings):
         for r in (plain, hidden)
     ]
     assert asked[0] == asked[1] and not all(row[0] for row in asked[0])
+
+
+def test_the_words_of_a_planted_chat_give_no_hint_of_who_promised(tiny):
+    base, linked = reader(tiny, "base"), reader(tiny, "attention")
+    chats = planted_chats(300, "seed")
+    places = Counter(one.speakers.index(one.turns[-1].speaker) for one in chats)
+    assert len(places) == 3 and min(places.values()) > 75
+    *hellos, (_, promise) = chats[0].turns
+    alike = [Dialogue("", (*hellos, Turn(who, promise))) for who, _ in hellos]
+    for model, distinct in ((base, 1), (linked, 3)):
+        assert len({str(model.example(d, resolve_by_rules(d))) for d in alike}) == distinct

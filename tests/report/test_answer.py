@@ -11,10 +11,11 @@ from corefsum.report.claims import trained
 from corefsum.report.experiments import RELEASED, authors_links, objections
 from corefsum.report.headline import short_answer
 from corefsum.report.length_effect import baselines_in_words, precision_by_length
+from corefsum.report.planted_check import planted_links
 from corefsum.report.positive_control import hidden_speakers
 from corefsum.report.reported import FUSIONS
 from corefsum.report.results import Results
-from corefsum.storage import digest
+from corefsum.storage import digest, write_json
 
 STEADY = (0, 0.02, -0.02)  # the baseline's seeds
 PEAKED, RISING = [18, 20, 21, 22, 21, 21, 20], [18, 19, 20, 21, 22, 23, 24]
@@ -164,6 +165,26 @@ def test_hidden_speakers_are_a_control_and_judge_no_claim(folder, cost, gains, s
     assert share == pytest.approx(100 * gains[1] / cost) if cost else share is None
     names = [name.get_text() for name in plots.controls_plot(results).axes[0].get_yticklabels()]
     assert "Coref-GNN" in names and "BART-base, speakers shown" in names
+
+
+@pytest.mark.parametrize(
+    ("right", "sentence"),
+    [
+        ([100, 300, 290, 200, 300], "every model that reads links learned to use it"),
+        ([100, 300, 300, 115, 300], "Coref-Transformer did not learn to use it"),
+        ([200, 300, 300, 300, 300], "that check is faulty"),
+    ],
+)
+def test_planted_links_are_read_against_chance(folder, right, sentence):
+    plant_baseline(folder, STEADY)
+    for name in (names := ("base", *FUSIONS, "named")):
+        plant(folder, name, 0, **HIDDEN)
+    assert "made-up chats" not in short_answer(Results(folder))
+    values = {"chats": 300, "right": dict(zip(names, right, strict=True))}
+    write_json(folder / "analysis/planted_links.json", {"values": values})
+    assert sentence in short_answer(Results(folder))
+    shares = planted_links(Results(folder)).frame["Right person, %"]
+    assert shares.tolist() == pytest.approx([count / 3 for count in right])
 
 
 @pytest.mark.parametrize(
