@@ -101,11 +101,11 @@ def test_a_hidden_run_is_another_model_with_the_same_swap_test(tiny, trainings):
 
 
 def test_the_words_of_a_planted_chat_give_no_hint_of_who_promised(tiny):
-    base, linked = reader(tiny, "base"), reader(tiny, "attention")
-    chats = planted_chats(300, "seed")
+    model, chats = reader(tiny, "attention"), planted_chats(300, "seed")
     places = Counter(one.speakers.index(one.turns[-1].speaker) for one in chats)
     assert len(places) == 3 and min(places.values()) > 75
     *hellos, (_, promise) = chats[0].turns
     alike = [Dialogue("", (*hellos, Turn(who, promise))) for who, _ in hellos]
-    for model, distinct in ((base, 1), (linked, 3)):
-        assert len({str(model.example(d, resolve_by_rules(d))) for d in alike}) == distinct
+    examples = [model.example(one, resolve_by_rules(one)) for one in alike]
+    assert len({tuple(example.ids) for example in examples}) == 1
+    assert len({tuple(example.links) for example in examples}) == 3
