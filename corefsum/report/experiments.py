@@ -53,8 +53,12 @@ def control_outcome(results: Results) -> Outcome | None:
     if not runs or not runs.has(*LINKED) or not runs.knows_seed_noise():
         return None
     if not (costs := clear_costs(runs)):
-        line = "Hiding who speaks did plain BART no clear harm, so that control shows nothing."
-        line = f"{line} {planted_in_words(results)}".strip()
+        line = (
+            "A test on real chats with the speakers' names hidden settled nothing, since hiding "
+            "them did plain BART no clear harm."
+        )
+        if planted := planted_in_words(results):
+            return Outcome(f"{planted} {line}", "We added the made-up chats after seeing that.")
         return Outcome(line, "The links had no loss to win back.")
     sentences = {
         WINS: "{} won back part of the loss, so the links do get through",

@@ -5,6 +5,7 @@ from typing import Any
 
 from corefsum.errors import notice
 from corefsum.evaluation.records import Record
+from corefsum.report.runs import as_setting
 from corefsum.settings import OPERATIONAL, Settings
 from corefsum.storage import digest
 
@@ -58,3 +59,15 @@ def what_differs(groups: Sequence[Sequence[Record]]) -> list[dict[str, Any]]:
     names = sorted({name for one in each for name in one})
     names = [name for name in names if any(one.get(name) != each[0].get(name) for one in each)]
     return [{name: one.get(name) for name in names} for one in each]
+
+
+def differences_in_words(groups: Sequence[Sequence[Record]]) -> list[list[str]]:
+    """Of a resolver's version, such as "default-2-c8ce", only the parts that differ are named."""
+    each = what_differs(groups)
+    versions = [str(one.pop("resolver_version", "")).split("-") for one in each]
+    common, said = set.intersection(*map(set, versions)), []
+    for one, version in zip(each, versions, strict=True):
+        own = "-".join(part for part in version if part not in common)
+        said.append([as_setting(*mark) for mark in one.items()])
+        said[-1] += [f"resolver version {own}"] if own and own != "None" else []
+    return said

@@ -31,12 +31,12 @@ def _shares(results: Results) -> dict[str, Interval]:
 def planted_in_words(results: Results) -> str:
     if not (shares := _shares(results)):
         return ""
-    setting = "On made-up chats in which only a link holds the answer"
+    setting = "made-up chats in which only a link says who made a promise"
     if shares["base"].low > CHANCE:
-        return f"{setting}, even plain BART beat chance, so that check is faulty."
+        return f"On {setting}, even plain BART beat chance, so that check is faulty."
     if failed := [label(name) for name in LINKED if shares[name].low <= CHANCE]:
-        return f"{setting}, {listed(failed)} did not learn to use it."
-    return f"{setting}, every model that reads links learned to use it."
+        return f"On {setting}, {listed(failed)} did not learn to use it."
+    return f"Our code does deliver the links: on {setting}, all three methods learned to use it."
 
 
 def planted_links(results: Results) -> Table | None:

@@ -83,7 +83,7 @@ def _forest(axes: Any, rows: Sequence[tuple[Runs, str]], measure: str, quantity:
     for place, (runs, name) in enumerate(rows):
         row = place + (groups.index(runs) + 1 if groups[1:] else 0)
         names[row], found = runs.label(name), finding(runs, name, measure)
-        if groups[1:] and row - 1 not in names:
+        if groups[1:] and row - 1 not in names and axes.get_subplotspec().is_last_col():
             where = {"transform": axes.get_yaxis_transform(), "ha": "right", "va": "center"}
             look = {"style": "italic", "size": "small", "backgroundcolor": axes.get_facecolor()}
             axes.text(1, row - 1, runs.source, in_layout=False, **where, **look)

@@ -11,6 +11,7 @@ from corefsum.report.table import Cell, Column, Columns, Table, gain_column
 LINKED = (*FUSIONS, "named")
 MEASURES = {"rouge2": "ROUGE-2", "swap_own": "swap test"}
 WINS, FAILS, UNCLEAR = "wins back", "wins back little or nothing", "unclear"
+NO_COST = "no clear cost to win back"
 MAY_DIFFER = {"study", "data_sha256", "resolver_version", "hide_speakers"}
 
 
@@ -36,7 +37,8 @@ def clear_costs(runs: Runs) -> dict[str, Interval]:
 
 
 def recovery(runs: Runs, name: str) -> str:
-    costs = clear_costs(runs)
+    if not (costs := clear_costs(runs)):
+        return NO_COST
     pairs = [(gain, costs[m]) for m in costs if (gain := runs.difference(name, m))]
     if any(gain.low > 0 for gain, _ in pairs):
         return WINS
@@ -59,7 +61,8 @@ def hidden_speakers(results: Results) -> Table | None:
     for measure in MEASURES.values():
         columns += [gain_column(f"Gain, {measure}"), Column(f"Share, {measure}", ".0f")]
     note = (
-        f"Gains are over BART-base with speakers hidden. {runs.about} A share is the percentage of "
+        "After a speaker's first turn, 'Someone' replaces their name. Gains are over BART-base "
+        f"with speakers hidden. {runs.about} A share is the percentage of "
         "the cost of hiding that a gain wins back, where that cost is clear. A model wins back if "
         "its interval lies above zero there, and little or nothing if it always ends below half "
         f"the cost. This is our test, and not the paper's. {intervals_note([runs])}"

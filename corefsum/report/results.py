@@ -7,11 +7,11 @@ from typing import Any
 import pandas as pd
 
 from corefsum.evaluation.records import Record, read_record, read_records
-from corefsum.report.grouping import comparable, what_differs
+from corefsum.report.grouping import comparable, differences_in_words
 from corefsum.report.outside import outside_runs
 from corefsum.report.rated import ratings_of_runs
 from corefsum.report.reported import MODELS
-from corefsum.report.runs import Runs, as_setting
+from corefsum.report.runs import Runs
 from corefsum.storage import digest
 from corefsum.study.study import stored_analysis
 
@@ -39,8 +39,9 @@ class Results:
         """Groups that would have one title also name the settings in which they differ."""
         for title in {runs.title for runs in self.groups}:
             alike = [runs for runs in self.groups if runs.title == title]
-            for runs, marks in zip(alike, what_differs([r.records for r in alike]), strict=True):
-                runs.title = ", ".join([title, *(as_setting(*mark) for mark in marks.items())])
+            marks = differences_in_words([runs.records for runs in alike])
+            for runs, own in zip(alike, marks, strict=True):
+                runs.title = ", ".join([title, *own])
 
     def _fill_swap_baseline(self) -> None:
         """Older records lack this column, which depends only on the test dialogues."""

@@ -170,7 +170,7 @@ def test_hidden_speakers_are_a_control_and_judge_no_claim(folder, cost, gains, s
 @pytest.mark.parametrize(
     ("right", "sentence"),
     [
-        ([100, 300, 290, 200, 300], "every model that reads links learned to use it"),
+        ([100, 300, 290, 200, 300], "all three methods learned to use it"),
         ([100, 300, 300, 115, 300], "Coref-Transformer did not learn to use it"),
         ([200, 300, 300, 300, 300], "that check is faulty"),
     ],

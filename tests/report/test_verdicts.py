@@ -163,8 +163,8 @@ def test_resolver_versions_are_never_pooled_and_share_the_baseline(tmp_path):
     plant(tmp_path, "gnn", 3, seed=2, resolver_version="default-2")
     results = Results(tmp_path)
     assert {runs.source: round(runs.difference("gnn").value) for runs in results.groups} == {
-        f"{LAPTOP}, resolver_version=default-1": 1,
-        f"{LAPTOP}, resolver_version=default-2": 3,
+        f"{LAPTOP}, resolver version 1": 1,
+        f"{LAPTOP}, resolver version 2": 3,
     }
     assert len(study_tables.run_list(results).rows) == 5
 
