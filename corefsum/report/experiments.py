@@ -54,12 +54,12 @@ def control_outcome(results: Results) -> Outcome | None:
         return None
     if not (costs := clear_costs(runs)):
         line = (
-            "A test on real chats with the speakers' names hidden settled nothing, since hiding "
-            "them did plain BART no clear harm."
+            "Hiding who speaks in real chats did plain BART no clear harm, so that test left the "
+            "links nothing to win back."
         )
         if planted := planted_in_words(results):
             return Outcome(f"{planted} {line}", "We added the made-up chats after seeing that.")
-        return Outcome(line, "The links had no loss to win back.")
+        return Outcome(line, "It says nothing about any model.")
     sentences = {
         WINS: "{} won back part of the loss, so the links do get through",
         FAILS: "{} won back little or nothing, so our code may have a bug there",

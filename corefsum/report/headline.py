@@ -81,14 +81,15 @@ def _still_open(results: Results, outcomes: Sequence[Outcome | None]) -> list[st
             f"{COUNTS[len(waiting)].capitalize()} experiments" if waiting[1:] else "One experiment"
         )
         verb = "are" if waiting[1:] else "is"
-        sentences.append(f"{count} that could change this {verb} still open: {listed(waiting)}.")
+        names = listed(waiting)
+        sentences.append(f"{count} that could change our answer {verb} still open: {names}.")
     did = "did" if rescoring_claim(results).finding.verdict is Verdict.CONFIRMED else "did not"
-    sentences.append(f"We {did} reproduce the scores of the authors' released summaries.")
+    sentences.append(f"Scoring the authors' released summaries {did} give the paper's figures.")
     if not (ratings := results.ratings()):
-        return [*sentences, "No person has rated ours yet."]
+        return [*sentences, "No person has rated our summaries yet."]
     if not ratings["enough"]:
-        return [*sentences, "Too few people have rated ours for a verdict."]
-    return [*sentences, "People have rated ours; the report's Tables 5 and 6 have their scores."]
+        return [*sentences, "Too few people have rated our summaries for a verdict."]
+    return [*sentences, "People have rated our summaries; see the report's Tables 5 and 6."]
 
 
 def short_answer(results: Results) -> str:

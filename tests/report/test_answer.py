@@ -72,7 +72,7 @@ def test_the_short_answer_follows_the_verdicts(folder, gains, seeds, sentences):
     answer = short_answer(Results(folder))
     assert [sentence for sentence in sentences if sentence not in answer] == []
     assert ("one epoch where the paper used 20" in answer) == bool(gains)
-    assert "Five experiments that could change this are still open" in answer
+    assert "Five experiments that could change our answer are still open" in answer
     assert "may lie in the baseline" not in answer, "this baseline is below the paper's"
 
 
@@ -179,6 +179,7 @@ def test_planted_links_are_read_against_chance(folder, right, sentence):
     plant_baseline(folder, STEADY)
     for name in (names := ("base", *FUSIONS, "named")):
         plant(folder, name, 0, **HIDDEN)
+    (folder / "analysis/planted_links.json").unlink()
     assert "made-up chats" not in short_answer(Results(folder))
     values = {"chats": 300, "right": dict(zip(names, right, strict=True))}
     write_json(folder / "analysis/planted_links.json", {"values": values})
