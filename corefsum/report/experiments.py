@@ -161,10 +161,11 @@ def _shuffled_links(results: Results) -> Outcome | None:
         (False, True): "Coref-Transformer did better with shuffled links than with true ones.",
     }.get(
         (Verdict.CONFIRMED in verdicts, Verdict.CONTRADICTED in verdicts),
-        "We could not tell Coref-Transformer with true links from one with shuffled links.",
+        "we could not tell Coref-Transformer with true links from one with shuffled links.",
     )
     leads = listed(f"{one.measured} ({MEASURES[m]})" for m, one in found.items() if one.measured)
-    return Outcome(line, f"True links less shuffled ones: {leads}.")
+    detail = f"The gain of true links over shuffled ones is {leads}."
+    return Outcome(f"After training on {runs.data}, {line}", detail)
 
 
 class Experiment(NamedTuple):
