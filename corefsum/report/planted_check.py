@@ -50,8 +50,9 @@ def planted_links(results: Results) -> Table | None:
     note = (
         f"Ours, with one seed. In each chat {SPEAKERS} people say hello, and then 'Someone' makes "
         f"a promise. Only a link says who that is, so guessing gets {CHANCE:.0f}%. A template made "
-        "the chats. We added this check after seeing that hiding the speakers did no clear harm. "
-        f"Intervals are exact, cover 95% over chats, and are widened for {len(MODELS)} models."
+        "the chats. We added this check after seeing that hiding the speakers of SAMSum's chats "
+        "did no clear harm. Intervals are exact, cover 95% over chats, and are widened for "
+        f"{len(MODELS)} models."
     )
     columns: Columns = ["Model", "Reading", Column("Right person, %", ".0f")]
     return Table("Can each model learn to read a link?", columns, rows, note)
