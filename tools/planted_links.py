@@ -4,6 +4,7 @@ import random
 import tempfile
 from pathlib import Path
 
+from corefsum.coref.clusters import Clusters
 from corefsum.coref.rules import resolve_by_rules
 from corefsum.data.dialogue import Dialogue, Turn
 from corefsum.errors import exit_on_mistakes
@@ -19,6 +20,7 @@ from corefsum.training.trainer import Trainer
 NAMES = ("Ann", "Bob", "Carl", "Dana", "Eva", "Fred", "Gina", "Hugo", "Kate", "Leo", "Olga", "Paul")
 GREETINGS = ("Hi!", "Hello.", "Hey.", "Morning!", "Good to see everyone.")
 THINGS = ("cake", "wine", "tent", "map", "keys", "bread", "chairs", "tickets", "salad", "camera")
+Linked = list[tuple[Dialogue, Clusters]]
 
 
 def planted_chats(count: int, seed: str) -> list[Dialogue]:
@@ -32,15 +34,15 @@ def planted_chats(count: int, seed: str) -> list[Dialogue]:
     return chats
 
 
-def count_right(settings: Settings, name: str, train: list[Dialogue], test: list[Dialogue]) -> int:
+def count_right(settings: Settings, name: str, train: Linked, test: Linked) -> int:
     """How many of the test chats' summaries open with the name of the one who promised."""
-    model = build_model(settings, name, 1, [(chat, resolve_by_rules(chat)) for chat in train])
-    learned, tested = (model.examples(s, list(map(resolve_by_rules, s))) for s in (train, test))
+    model = build_model(settings, name, 1, train)
+    learned, tested = ([model.example(*pair) for pair in split] for split in (train, test))
     with tempfile.TemporaryDirectory() as folder:
         Trainer(model, settings, seed=1).fit(learned, lambda _: {}, Path(folder, "state"))
         written = Evaluator(model.eval(), settings, Path(folder)).summaries("summaries", tested)
     pairs = zip(written, test, strict=True)
-    return sum(text.startswith(f"{chat.turns[-1].speaker} ") for text, chat in pairs)
+    return sum(text.startswith(f"{chat.turns[-1].speaker} ") for text, (chat, _) in pairs)
 
 
 def is_stored() -> bool:
@@ -50,7 +52,8 @@ def is_stored() -> bool:
 def measure(study: Study) -> Path:
     """`study` hides the speakers, and gives the training settings and the numbers of chats."""
     settings = study.settings
-    train, test = (planted_chats(len(study.corpus[s]), s) for s in ("train", "validation"))
+    splits = (planted_chats(len(study.corpus[s]), s) for s in ("train", "validation"))
+    train, test = ([(chat, resolve_by_rules(chat)) for chat in chats] for chats in splits)
     right = {name: count_right(settings, name, train, test) for name in MODELS}
     inputs = {"settings": settings.model_dump(mode="json", exclude=OPERATIONAL)} | provenance()
     values = {"chats": len(test), "right": right}

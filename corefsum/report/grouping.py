@@ -64,10 +64,11 @@ def what_differs(groups: Sequence[Sequence[Record]]) -> list[dict[str, Any]]:
 def differences_in_words(groups: Sequence[Sequence[Record]]) -> list[list[str]]:
     """Of a resolver's version, such as "default-2-c8ce", only the parts that differ are named."""
     each = what_differs(groups)
-    versions = [str(one.pop("resolver_version", "")).split("-") for one in each]
+    versions = [(one.pop("resolver_version", None) or "").split("-") for one in each]
     common, said = set.intersection(*map(set, versions)), []
     for one, version in zip(each, versions, strict=True):
-        own = "-".join(part for part in version if part not in common)
-        said.append([as_setting(*mark) for mark in one.items()])
-        said[-1] += [f"resolver version {own}"] if own and own != "None" else []
+        marks = [as_setting(*mark) for mark in one.items()]
+        if own := "-".join(part for part in version if part not in common):
+            marks.append(f"resolver version {own}")
+        said.append(marks)
     return said

@@ -2,7 +2,7 @@
 
 from scipy.stats import binomtest
 
-from corefsum.evaluation.intervals import Interval
+from corefsum.evaluation.intervals import ALPHA, Interval
 from corefsum.report.positive_control import LINKED
 from corefsum.report.results import Results
 from corefsum.report.runs import label
@@ -23,7 +23,7 @@ def _shares(results: Results) -> dict[str, Interval]:
     values, shares = read_json(path)["values"], {}
     for name in MODELS:
         test = binomtest(values["right"][name], values["chats"])
-        low, high = test.proportion_ci(1 - 0.05 / len(MODELS))
+        low, high = test.proportion_ci(1 - ALPHA / len(MODELS))
         shares[name] = Interval(100 * test.statistic, 100 * low, 100 * high)
     return shares
 
