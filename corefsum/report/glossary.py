@@ -26,6 +26,7 @@ GLOSSARY = {
     "[Ss]hipped": "The shipped summarizer is Named on BART-large, which comes with corefsum. These "
     "figures are from before its further training on model-written examples.",
     "speakers hidden": "With speakers hidden, all but a speaker's first turn is tagged Someone.",
+    "resolver version": "A resolver finds the links; runs with two versions of it are kept apart.",
     "[Ss]wap": (
         "A model passes the swap test if it finds the reference summary likelier than a copy with "
         "two speakers' names exchanged."

@@ -61,8 +61,7 @@ def hidden_speakers(results: Results) -> Table | None:
     for measure in MEASURES.values():
         columns += [gain_column(f"Gain, {measure}"), Column(f"Share, {measure}", ".0f")]
     note = (
-        "After a speaker's first turn, 'Someone' replaces their name. Gains are over BART-base "
-        f"with speakers hidden. {runs.about} A share is the percentage of "
+        f"Gains are over BART-base with speakers hidden. {runs.about} A share is the percentage of "
         "the cost of hiding that a gain wins back, where that cost is clear. A model wins back if "
         "its interval lies above zero there, and little or nothing if it always ends below half "
         f"the cost. This is our test, and not the paper's. {intervals_note([runs])}"
