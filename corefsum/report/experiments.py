@@ -1,11 +1,11 @@
 """Five objections to the study, read by the rules that docs/experiments.md fixed beforehand."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from corefsum.report.claims import finding
+from corefsum.report.claims import Finding, finding
 from corefsum.report.planted_check import planted_in_words
 from corefsum.report.positive_control import (
     FAILS,
@@ -31,12 +31,16 @@ class Outcome(NamedTuple):
     line: str  # for the short answer
     detail: str
     shows_gain: bool = False  # on the paper's own task
+    is_only_named: bool = False  # a control that settled nothing gets no sentence in the answer
 
 
-def _gains(setting: str, tests: Sequence[tuple[Runs, str]]) -> Outcome:
-    found = [(label(name), finding(runs, name)) for runs, name in tests]
-    gained = [name for name, one in found if one.verdict is Verdict.CONFIRMED]
-    unclear = [name for name, one in found if one.verdict is Verdict.UNCLEAR]
+def _method(variant: str) -> str:
+    return label(variant.removesuffix("-released"))
+
+
+def _gains(setting: str, found: Mapping[str, Finding]) -> Outcome:
+    gained = [name for name, one in found.items() if one.verdict is Verdict.CONFIRMED]
+    unclear = [name for name, one in found.items() if one.verdict is Verdict.UNCLEAR]
     if gained:
         line = f"{setting}, {listed(gained)} did improve on plain BART."
     elif not unclear:
@@ -45,7 +49,7 @@ def _gains(setting: str, tests: Sequence[tuple[Runs, str]]) -> Outcome:
         line = f"{setting}, the result was unclear."
     else:
         line = f"{setting}, no gain showed, but the result for {listed(unclear)} was unclear."
-    return Outcome(line, " ".join(gain_in_words(*pair) for pair in found), bool(gained))
+    return Outcome(line, " ".join(gain_in_words(*pair) for pair in found.items()), bool(gained))
 
 
 def control_outcome(results: Results) -> Outcome | None:
@@ -57,9 +61,10 @@ def control_outcome(results: Results) -> Outcome | None:
             "Hiding who speaks in real chats did plain BART no clear harm, so that test left the "
             "links nothing to win back."
         )
+        detail = "It says nothing about any model."
         if planted := planted_in_words(results):
-            return Outcome(f"{planted} {line}", "We added the made-up chats after seeing that.")
-        return Outcome(line, "It says nothing about any model.")
+            detail += f" We added another test after seeing that. {planted}"
+        return Outcome(line, detail, is_only_named=True)
     sentences = {
         WINS: "{} won back part of the loss, so the links do get through",
         FAILS: "{} won back little or nothing, so our code may have a bug there",
@@ -79,8 +84,10 @@ def _released_runs(results: Results) -> Runs | None:
 
 
 def _authors_code(results: Results) -> Outcome | None:
-    runs = _released_runs(results)
-    return _gains("With the authors' code", [(runs, name) for name in RELEASED]) if runs else None
+    if not (runs := _released_runs(results)):
+        return None
+    found = {_method(name): finding(runs, name) for name in RELEASED}
+    return _gains("With the links fed in as the authors' code does it", found)
 
 
 def long_runs(results: Results) -> Runs | None:
@@ -102,7 +109,7 @@ def _longer_training(results: Results) -> Outcome | None:
     if not (runs := long_runs(results)):
         return None
     setting = f"After {runs.settings['epochs']} epochs on {runs.data}"
-    line, detail, shows_gain = _gains(setting, [(runs, "attention")])
+    line, detail, shows_gain, _ = _gains(setting, {label("attention"): finding(runs, "attention")})
     curves = [validation_curves(runs, name).mean(axis=0) for name in ("base", "attention")]
     if any(curve.argmax() == len(curve) - 1 for curve in curves):
         line += " Validation scores were still rising, so longer training could change that."
@@ -129,11 +136,16 @@ def _with_authors_links(results: Results) -> dict[tuple[Runs | None, str], Runs]
 def _authors_links(results: Results) -> Outcome | None:
     setting, runs = "With the authors' own links", long_runs(results)
     if runs and runs.is_full_scale:
-        return _gains(setting, [(runs, name) for name in FUSIONS if runs.has(name)])
-    planned = [*((_released_runs(results), name) for name in RELEASED), (runs, "attention")]
-    if not (again := _with_authors_links(results)).keys() >= set(planned):
+        return _gains(setting, {label(n): finding(runs, n) for n in FUSIONS if runs.has(n)})
+    planned = {(_released_runs(results), name): "authors' code" for name in RELEASED}
+    planned[runs, "attention"] = "longer training"
+    if not (again := _with_authors_links(results)).keys() >= planned.keys():
         return None
-    outcome = _gains(setting, [(again[study, name], name) for study, name in planned])
+    found = {
+        f"{_method(name)} ({kind})": finding(again[study, name], name)
+        for (study, name), kind in planned.items()
+    }
+    outcome = _gains(setting, found)
     return outcome._replace(detail=f"{outcome.detail} These models were trained on our links.")
 
 
@@ -156,16 +168,16 @@ def _shuffled_links(results: Results) -> Outcome | None:
         return None
     found = {m: finding(runs, "transformer", m, "transformer-shuffled") for m in MEASURES}
     verdicts = {one.verdict for one in found.values()}
-    line = {
+    clear = {
         (True, False): "Coref-Transformer did better with true links than with shuffled ones.",
         (False, True): "Coref-Transformer did better with shuffled links than with true ones.",
-    }.get(
-        (Verdict.CONFIRMED in verdicts, Verdict.CONTRADICTED in verdicts),
-        "we could not tell Coref-Transformer with true links from one with shuffled links.",
+    }.get((Verdict.CONFIRMED in verdicts, Verdict.CONTRADICTED in verdicts))
+    line = (
+        clear or "we could not tell Coref-Transformer with true links from one with shuffled links."
     )
     leads = listed(f"{one.measured} ({MEASURES[m]})" for m, one in found.items() if one.measured)
     detail = f"The gain of true links over shuffled ones is {leads}."
-    return Outcome(f"After training on {runs.data}, {line}", detail)
+    return Outcome(f"After training on {runs.data}, {line}", detail, is_only_named=not clear)
 
 
 class Experiment(NamedTuple):
@@ -195,13 +207,13 @@ EXPERIMENTS = (
         _authors_links,
     ),
     Experiment(
-        "a task that only the links can solve",
+        "hiding who speaks in real chats",
         "Your models may not carry the links at all.",
         "Hide who speaks, so that only the links say it, and see what each model wins back.",
         control_outcome,
     ),
     Experiment(
-        "shuffled links",
+        "shuffling the links",
         "Is it the links that matter?",
         "Train Coref-Transformer on shuffled links.",
         _shuffled_links,

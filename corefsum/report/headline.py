@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from corefsum.report import reported
 from corefsum.report.claims import FEW_SEEDS, SMALLER, Finding, finding, rescoring_claim, trained
 from corefsum.report.experiments import EXPERIMENTS, Outcome
+from corefsum.report.planted_check import planted_in_words
 from corefsum.report.reported import FUSIONS
 from corefsum.report.results import Results
 from corefsum.report.runs import Runs, intervals_note, label
@@ -46,11 +47,15 @@ def _evidence(found: Mapping[str, Finding]) -> list[str]:
     if any(one.note == FEW_SEEDS for one in found.values()):
         sentences.append(f"{measured}. Too few runs were repeated to tell all of that from luck.")
     else:
-        sentences.append(f"{measured}, give or take {span(g.high - g.value for g in gains)}.")
+        margin = max(gain.high - gain.value for gain in gains)
+        sentences.append(f"{measured}, with a margin of error of up to {margin:.1f}.")
     short = (Verdict.NOT_FOUND, Verdict.CONTRADICTED)
-    if count := sum(one.verdict in short or one.note == SMALLER for one in found.values()):
-        methods = "all three" if count == len(FUSIONS) else f"{COUNTS[count]} of the three"
-        sentences.append(f"For {methods}, our results exclude a gain as large as the paper's.")
+    excluded = [name for name, one in found.items() if one.verdict in short or one.note == SMALLER]
+    if excluded:
+        methods = "all three" if len(excluded) == len(FUSIONS) else listed(map(label, excluded))
+        unclear = [label(name) for name, one in found.items() if one.verdict is Verdict.UNCLEAR]
+        rest = f", but not for {listed(unclear)}" if unclear else ""
+        sentences.append(f"That rules out a gain as large as the paper's for {methods}{rest}.")
     return sentences
 
 
@@ -73,33 +78,43 @@ def _set_up(results: Results, found: Mapping[str, Finding]) -> list[str]:
     return [training_in_words(runs), f"For comparison, {scores}"]
 
 
-def _still_open(results: Results, outcomes: Sequence[Outcome | None]) -> list[str]:
-    sentences = [outcome.line for outcome in outcomes if outcome]
-    waiting = [one.name for one, done in zip(EXPERIMENTS, outcomes, strict=True) if not done]
-    if waiting:
-        count = (
-            f"{COUNTS[len(waiting)].capitalize()} experiments" if waiting[1:] else "One experiment"
-        )
-        verb = "are" if waiting[1:] else "is"
-        names = listed(waiting)
-        sentences.append(f"{count} that could change our answer {verb} still open: {names}.")
+def _experiments(names: Sequence[str]) -> str:
+    return f"{COUNTS[len(names)].capitalize()} experiment{'s' if names[1:] else ''}"
+
+
+def _further_tests(results: Results, outcomes: Mapping[str, Outcome | None]) -> list[str]:
+    sentences = [one.line for one in outcomes.values() if one and not one.is_only_named]
+    if planted := planted_in_words(results):
+        sentences.append(planted)
+    if empty := [name for name, one in outcomes.items() if one and one.is_only_named]:
+        sentences.append(f"{_experiments(empty)} settled nothing: {listed(empty)}.")
+    return sentences
+
+
+def _still_open(results: Results, outcomes: Mapping[str, Outcome | None]) -> list[str]:
     did = "did" if rescoring_claim(results).finding.verdict is Verdict.CONFIRMED else "did not"
-    sentences.append(f"Scoring the authors' released summaries {did} give the paper's figures.")
+    sentences = [f"Scoring the authors' released summaries {did} give the paper's figures."]
     if not (ratings := results.ratings()):
-        return [*sentences, "No person has rated our summaries yet."]
-    if not ratings["enough"]:
-        return [*sentences, "Too few people have rated our summaries for a verdict."]
-    return [*sentences, "People have rated our summaries; see the report's Tables 5 and 6."]
+        sentences.append("No person has rated our summaries yet.")
+    elif not ratings["enough"]:
+        sentences.append("Too few people have rated our summaries for a verdict.")
+    else:
+        sentences.append("People have rated our summaries; see the report's Tables 5 and 6.")
+    if waiting := [name for name, one in outcomes.items() if not one]:
+        state = f"{'are' if waiting[1:] else 'is'} still open: {listed(waiting)}"
+        sentences.append(f"{_experiments(waiting)} that could change our answer {state}.")
+    return sentences
 
 
 def short_answer(results: Results) -> str:
     """In Markdown: what we found, how our training differed, and what is still open."""
     found = {name: one for name in FUSIONS if (one := trained(results, name)).measured}
-    outcomes = [experiment.outcome(results) for experiment in EXPERIMENTS]
-    runs = "main runs" if any(one and one.shows_gain for one in outcomes) else "runs"
+    outcomes = {experiment.name: experiment.outcome(results) for experiment in EXPERIMENTS}
+    runs = "main runs" if any(one and one.shows_gain for one in outcomes.values()) else "runs"
     paragraphs = (
         [f"**{_opening(found, runs)}**", *_evidence(found)],
         _set_up(results, found),
+        _further_tests(results, outcomes),
         _still_open(results, outcomes),
     )
     return "\n\n".join(" ".join(sentences) for sentences in paragraphs if sentences)

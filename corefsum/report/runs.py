@@ -176,7 +176,8 @@ def intervals_note(groups: Iterable[Runs]) -> str:
         over = "dialogues alone, as no seed is repeated"
     elif unrepeated:
         over += f" (dialogues alone for {' and '.join(unrepeated)}, where no seed is repeated)"
-    counts = " or ".join(dict.fromkeys(str(runs.comparisons) for runs in groups))
+    fewest, most = (pick(runs.comparisons for runs in groups) for pick in (min, max))
+    counts = f"{most}" if fewest == most else f"each study's {fewest} to {most}"
     return (
         f"Intervals cover 95% over {over}, widened for {counts} comparisons by Bonferroni's rule."
     )

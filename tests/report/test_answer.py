@@ -58,11 +58,11 @@ def retest(place, shift, weights=None):
     ("gains", "seeds", "sentences"),
     [
         ([], STEADY, ["We have not yet tested"]),
-        ([-0.1, -0.2, -0.1], STEADY, ["did not improve", "measured −0.2 to −0.1, give", "exclude"]),
-        ([0.2, -0.2, 0], STEADY, ["brought no clear gain", "For two of the three"]),
-        ([3, 3, 3], STEADY, ["coreference improved the summaries", "We measured +3.0, give"]),
+        ([-0.1, -0.2, -0.1], STEADY, ["did not improve", "−0.2 to −0.1, with a", "rules out"]),
+        ([0.2, -0.2, 0], STEADY, ["brought no clear gain", "Transformer, but not for Coref-GNN"]),
+        ([3, 3, 3], STEADY, ["coreference improved the summaries", "We measured +3.0, with"]),
         ([0, 3, 0], STEADY, ["only Coref-Attention clearly improved"]),
-        ([-3, -3, -3], STEADY, ["made the summaries worse", "For all three"]),
+        ([-3, -3, -3], STEADY, ["made the summaries worse", "for all three."]),
         ([3, 3, 3], [0], ["cannot tell whether", "Too few runs were repeated"]),
         ([3], STEADY, ["only Coref-GNN clearly", "+3.0 for Coref-GNN"]),
     ],
@@ -98,9 +98,9 @@ def test_each_study_behind_the_answer_is_named(folder):
     ("gains", "sentence"),
     [
         ([0], "Five experiments"),
-        ([0, 0], "With the authors' code, we found no gain."),
-        ([3, 0], "With the authors' code, attention-released did improve on plain BART."),
-        ([-0.6, 0.6], "no gain showed, but the result for transformer-released was unclear."),
+        ([0, 0], "as the authors' code does it, we found no gain."),
+        ([3, 0], "as the authors' code does it, Coref-Attention did improve on plain BART."),
+        ([-0.6, 0.6], "no gain showed, but the result for Coref-Transformer was unclear."),
     ],
 )
 def test_the_authors_code(folder, gains, sentence):
@@ -114,7 +114,7 @@ def test_the_authors_code(folder, gains, sentence):
 @pytest.mark.parametrize(
     ("gain", "curve", "sentence"),
     [
-        (0, PEAKED, "After 7 epochs on 2,048 SAMSum dialogues, we found no gain. Four"),
+        (0, PEAKED, "After 7 epochs on 2,048 SAMSum dialogues, we found no gain. The links"),
         (0, RISING, "we found no gain. Validation scores were still rising"),
         (3, PEAKED, "dialogues, Coref-Attention did improve on plain BART."),
     ],
@@ -140,7 +140,7 @@ def test_the_authors_links_count_only_for_the_same_weights_and_once_all_are_ther
     assert "With the authors' own links" not in objections(Results(folder))
     retest(last, 3)
     results = Results(folder)
-    assert "own links, Coref-Attention did improve" in short_answer(results)
+    assert "own links, Coref-Attention (longer training) did improve" in short_answer(results)
     assert authors_links(results).frame["Measured"].tolist() == pytest.approx([0, 0, 3])
 
 
@@ -150,7 +150,7 @@ def test_the_authors_links_count_only_for_the_same_weights_and_once_all_are_ther
         (4, [3, 3, 3, 3], "Named (not in the paper) won back part of the loss"),
         (4, [0, 3, 3, 3], "Coref-GNN won back little or nothing, so our code may have a bug"),
         (0.9, [0.1] * 4, "Named (not in the paper) was unclear."),
-        (0, [3, 3, 3, 3], "did plain BART no clear harm"),
+        (0, [3, 3, 3, 3], "One experiment settled nothing: hiding who speaks"),
         (4, [3, 3, 3], "Five experiments"),
     ],
 )
@@ -201,6 +201,7 @@ def test_shuffled_links(folder, shift, sentence, answer):
     plant(folder, "transformer-shuffled", shift)
     listed = objections(Results(folder))
     assert sentence in listed and listed.count("Still open") == 4
+    assert (sentence if shift else "settled nothing: shuffling") in short_answer(Results(folder))
     assert links_in_words(Results(folder)).startswith(answer)
 
 
