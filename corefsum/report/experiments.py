@@ -207,7 +207,7 @@ EXPERIMENTS = (
         _authors_links,
     ),
     Experiment(
-        "hiding who speaks in real chats",
+        "hiding who speaks",
         "Your models may not carry the links at all.",
         "Hide who speaks, so that only the links say it, and see what each model wins back.",
         control_outcome,

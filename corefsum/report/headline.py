@@ -78,8 +78,8 @@ def _set_up(results: Results, found: Mapping[str, Finding]) -> list[str]:
     return [training_in_words(runs), f"For comparison, {scores}"]
 
 
-def _experiments(names: Sequence[str]) -> str:
-    return f"{COUNTS[len(names)].capitalize()} experiment{'s' if names[1:] else ''}"
+def _counted(names: Sequence[str], noun: str) -> str:
+    return f"{COUNTS[len(names)].capitalize()} {noun}{'s' if names[1:] else ''}"
 
 
 def _further_tests(results: Results, outcomes: Mapping[str, Outcome | None]) -> list[str]:
@@ -87,13 +87,17 @@ def _further_tests(results: Results, outcomes: Mapping[str, Outcome | None]) -> 
     if planted := planted_in_words(results):
         sentences.append(planted)
     if empty := [name for name, one in outcomes.items() if one and one.is_only_named]:
-        sentences.append(f"{_experiments(empty)} settled nothing: {listed(empty)}.")
+        tests = f"{_counted(empty, 'test')} of whether links matter in real chats"
+        sentences.append(f"{tests} settled nothing: {listed(empty)}.")
     return sentences
 
 
 def _still_open(results: Results, outcomes: Mapping[str, Outcome | None]) -> list[str]:
     did = "did" if rescoring_claim(results).finding.verdict is Verdict.CONFIRMED else "did not"
-    sentences = [f"Scoring the authors' released summaries {did} give the paper's figures."]
+    sentences = [
+        f"The authors released a larger model's summaries, and scoring those {did} give the "
+        "paper's figures for it."
+    ]
     if not (ratings := results.ratings()):
         sentences.append("No person has rated our summaries yet.")
     elif not ratings["enough"]:
@@ -101,8 +105,8 @@ def _still_open(results: Results, outcomes: Mapping[str, Outcome | None]) -> lis
     else:
         sentences.append("People have rated our summaries; see the report's Tables 5 and 6.")
     if waiting := [name for name, one in outcomes.items() if not one]:
-        state = f"{'are' if waiting[1:] else 'is'} still open: {listed(waiting)}"
-        sentences.append(f"{_experiments(waiting)} that could change our answer {state}.")
+        state = f"{'are' if waiting[1:] else 'is'} not finished: {listed(waiting)}"
+        sentences.append(f"{_counted(waiting, 'experiment')} that could change our answer {state}.")
     return sentences
 
 
@@ -151,10 +155,11 @@ def headline_table(results: Results) -> Table:
     notes = [
         "R-2 is ROUGE-2 F1 on SAMSum's test dialogues, and a gain is over BART-base, which is "
         "plain BART. The Coref- models are the paper's three methods, and Named is ours: it writes "
-        "a name beside each pronoun. Compare gains rather than scores, since we cannot tell which "
-        "ROUGE program the paper used for these models.",
+        "a name beside each pronoun. Gains are safer to compare than scores, since we cannot tell "
+        "which ROUGE program the paper used for these models.",
         *(runs.about for runs in groups),
-        "Seeds counts a model's training runs.",
+        "Seeds counts a model's training runs. How much runs vary is taken from the models with "
+        "several.",
         intervals_note(runs for runs, _ in judged),
     ]
     return Table("The paper's gains, and ours", columns, rows, " ".join(notes).strip())

@@ -72,7 +72,7 @@ def test_the_short_answer_follows_the_verdicts(folder, gains, seeds, sentences):
     answer = short_answer(Results(folder))
     assert [sentence for sentence in sentences if sentence not in answer] == []
     assert ("one epoch where the paper used 20" in answer) == bool(gains)
-    assert "Five experiments that could change our answer are still open" in answer
+    assert "Five experiments that could change our answer are not finished" in answer
     assert "may lie in the baseline" not in answer, "this baseline is below the paper's"
 
 
@@ -150,7 +150,7 @@ def test_the_authors_links_count_only_for_the_same_weights_and_once_all_are_ther
         (4, [3, 3, 3, 3], "Named (not in the paper) won back part of the loss"),
         (4, [0, 3, 3, 3], "Coref-GNN won back little or nothing, so our code may have a bug"),
         (0.9, [0.1] * 4, "Named (not in the paper) was unclear."),
-        (0, [3, 3, 3, 3], "One experiment settled nothing: hiding who speaks"),
+        (0, [3, 3, 3, 3], "in real chats settled nothing: hiding who speaks"),
         (4, [3, 3, 3], "Five experiments"),
     ],
 )
