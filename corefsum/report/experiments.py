@@ -87,7 +87,7 @@ def _authors_code(results: Results) -> Outcome | None:
     if not (runs := _released_runs(results)):
         return None
     found = {_method(name): finding(runs, name) for name in RELEASED}
-    return _gains("With the links fed in as the authors' code does it", found)
+    return _gains("When we followed the authors' code instead of their equations", found)
 
 
 def long_runs(results: Results) -> Runs | None:

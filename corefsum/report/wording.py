@@ -17,7 +17,7 @@ def listed(items: Iterable[str]) -> str:
 
 
 def signed(value: float) -> str:
-    return f"{round(value, 1) + 0:+.1f}".replace("-", "−")
+    return f"{value:+.1f}".replace("-", "−") if round(value, 1) else "0.0"
 
 
 def span(values: Iterable[float], sign: bool = False) -> str:
@@ -40,6 +40,9 @@ def gain_in_words(model: str, found: Finding) -> str:
     opening = f"{model} changed ROUGE-2 by {value}"
     if found.note == FEW_SEEDS:
         return f"{opening}, but too few runs were repeated to tell that from luck."
+    if found.verdict is Verdict.UNCLEAR and found.printed and found.measured.high < found.printed:
+        least = signed(reported.least_size(found.printed))
+        ending += f". That comes from two rounded scores, so it may be as little as {least}"
     return f"{opening}. Its true effect is probably between {low} and {high}, which {ending}."
 
 

@@ -5,9 +5,10 @@ from conftest import REPOSITORY
 from planted import CONVERGED, FULL, HIDDEN, PAPER, made_up, plant, plant_baseline, with_analyses
 
 from corefsum.course.findings import in_words, links_in_words
+from corefsum.evaluation.intervals import Interval
 from corefsum.evaluation.records import read_record, write_record
 from corefsum.report import plots
-from corefsum.report.claims import trained
+from corefsum.report.claims import Finding, trained
 from corefsum.report.experiments import RELEASED, authors_links, objections
 from corefsum.report.headline import short_answer
 from corefsum.report.length_effect import baselines_in_words, precision_by_length
@@ -15,6 +16,8 @@ from corefsum.report.planted_check import planted_links
 from corefsum.report.positive_control import hidden_speakers
 from corefsum.report.reported import FUSIONS
 from corefsum.report.results import Results
+from corefsum.report.verdicts import Verdict
+from corefsum.report.wording import gain_in_words
 from corefsum.storage import digest, write_json
 
 STEADY = (0, 0.02, -0.02)  # the baseline's seeds
@@ -98,8 +101,8 @@ def test_each_study_behind_the_answer_is_named(folder):
     ("gains", "sentence"),
     [
         ([0], "Five experiments"),
-        ([0, 0], "as the authors' code does it, we found no gain."),
-        ([3, 0], "as the authors' code does it, Coref-Attention did improve on plain BART."),
+        ([0, 0], "instead of their equations, we found no gain."),
+        ([3, 0], "instead of their equations, Coref-Attention did improve on plain BART."),
         ([-0.6, 0.6], "no gain showed, but the result for Coref-Transformer was unclear."),
     ],
 )
@@ -219,6 +222,13 @@ def test_a_notebook_answers_its_title_and_says_how_we_trained(tmp_path, shift, o
     plant(tmp_path, "attention", shift, **FULL)
     answer = " ".join(in_words(Results(tmp_path), "attention").split())
     assert answer.startswith(opening) and ending in answer and "the paper used 20" in answer
+
+
+@pytest.mark.parametrize(("high", "is_explained"), [(1.12, True), (1.3, False)])
+def test_a_gain_that_only_the_papers_rounding_leaves_unclear_says_so(high, is_explained):
+    words = gain_in_words("It", Finding(Verdict.UNCLEAR, 1, 1.2, Interval(-0.04, -1.2, high)))
+    assert words.startswith("It changed ROUGE-2 by 0.0.")
+    assert words.endswith("may be as little as +1.1.") == is_explained
 
 
 def test_precision_by_length_keeps_its_sources_apart(folder):
