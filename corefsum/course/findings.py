@@ -9,6 +9,7 @@ from corefsum.report import reported
 from corefsum.report.claims import finding
 from corefsum.report.experiments import control_outcome
 from corefsum.report.link_tables import WORSE_WITHOUT, link_use
+from corefsum.report.planted_check import planted_in_words
 from corefsum.report.results import Results
 from corefsum.report.runs import Runs, label
 from corefsum.report.table import Table, number
@@ -106,7 +107,7 @@ def links_in_words(results: Results) -> str:
         sentences.append(f"Taking the links away after training does hurt {listed(reliant)}.")
     control = control_outcome(results)
     sentences.append(control.line if control else "The positive control has not been run yet.")
-    return fill(" ".join(sentences), 95)
+    return fill(" ".join([*sentences, planted_in_words(results)]), 95)
 
 
 def _left_out(summary: str) -> list[str]:

@@ -187,6 +187,7 @@ def test_planted_links_are_read_against_chance(folder, right, sentence):
     values = {"chats": 300, "right": dict(zip(names, right, strict=True))}
     write_json(folder / "analysis/planted_links.json", {"values": values})
     assert sentence in short_answer(Results(folder))
+    assert sentence in " ".join(links_in_words(Results(folder)).split())
     shares = planted_links(Results(folder)).frame["Right person, %"]
     assert shares.tolist() == pytest.approx([count / 3 for count in right])
 
