@@ -13,6 +13,7 @@ from corefsum.evaluation import peoples_labels, rescore_released, swap_baseline
 from corefsum.model.probe import authors_validation_rows, probe_heads
 from corefsum.model.variants import variant
 from corefsum.report import CONTROLS
+from corefsum.report.experiments import RELEASED
 from corefsum.report.summarizer_tables import TESTED
 from corefsum.storage import home
 from corefsum.study import corpus_statistics, measure_resolvers, resolve_bundled, scorer_versions
@@ -24,7 +25,6 @@ from tools.measurements import AuthorsLinks, EqualLength, OnValidation, Renaming
 from tools.notes.lessons import SAMSUM_ADAPTERS
 
 MODELS = ("base", "gnn", "attention", "transformer", "named")
-RELEASED = ("attention-released", "transformer-released")
 LAPTOP_CONTROLS = (
     "attention-shuffled",
     "attention-released",

@@ -19,7 +19,7 @@ from corefsum.report.positive_control import (
 )
 from corefsum.report.reported import FUSIONS
 from corefsum.report.results import Results
-from corefsum.report.runs import Runs, intervals_note, label
+from corefsum.report.runs import CONTROLS, Runs, intervals_note, label
 from corefsum.report.table import Column, Columns, Table, gain_column
 from corefsum.report.verdicts import Verdict
 from corefsum.report.wording import gain_in_words, listed
@@ -35,7 +35,7 @@ class Outcome(NamedTuple):
 
 
 def _method(variant: str) -> str:
-    return label(variant.removesuffix("-released"))
+    return label(CONTROLS.get(variant, variant))
 
 
 def _gains(setting: str, found: Mapping[str, Finding]) -> Outcome:
@@ -109,7 +109,8 @@ def _longer_training(results: Results) -> Outcome | None:
     if not (runs := long_runs(results)):
         return None
     setting = f"After {runs.settings['epochs']} epochs on {runs.data}"
-    line, detail, shows_gain, _ = _gains(setting, {label("attention"): finding(runs, "attention")})
+    outcome = _gains(setting, {label("attention"): finding(runs, "attention")})
+    line, detail = outcome.line, outcome.detail
     curves = [validation_curves(runs, name).mean(axis=0) for name in ("base", "attention")]
     if any(curve.argmax() == len(curve) - 1 for curve in curves):
         line += " Validation scores were still rising, so longer training could change that."
@@ -117,7 +118,7 @@ def _longer_training(results: Results) -> Outcome | None:
         detail += " Validation scores had peaked before the last epoch."
     if not runs.is_full_scale:
         detail += " This tests the paper's schedule, and not its amount of training."
-    return Outcome(line, detail, shows_gain)
+    return outcome._replace(line=line, detail=detail)
 
 
 def _with_authors_links(results: Results) -> dict[tuple[Runs | None, str], Runs]:

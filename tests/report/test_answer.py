@@ -163,6 +163,7 @@ def test_hidden_speakers_are_a_control_and_judge_no_claim(folder, cost, gains, s
         plant(folder, name, gain - cost, **HIDDEN)
     results = Results(folder)
     assert sentence in short_answer(results)
+    assert ("did plain BART no clear harm" in objections(results)) == (cost == 0)
     assert trained(results, "attention").verdict == "not tested" and not results.compared
     share = hidden_speakers(results).frame["Share, ROUGE-2"][1]
     assert share == pytest.approx(100 * gains[1] / cost) if cost else share is None
