@@ -158,8 +158,8 @@ def headline_table(results: Results) -> Table:
         "a name beside each pronoun. Gains are safer to compare than scores, since we cannot tell "
         "which ROUGE program the paper used for these models.",
         *(runs.about for runs in groups),
-        "Seeds counts a model's training runs. How much runs vary is taken from the models with "
-        "several.",
+        "Seeds counts a model's training runs. We assume that a model trained once would vary as "
+        "much between runs as those trained several times.",
         intervals_note(runs for runs, _ in judged),
     ]
     return Table("The paper's gains, and ours", columns, rows, " ".join(notes).strip())

@@ -42,7 +42,7 @@ def gain_in_words(model: str, found: Finding) -> str:
         return f"{opening}, but too few runs were repeated to tell that from luck."
     if found.verdict is Verdict.UNCLEAR and found.printed and found.measured.high < found.printed:
         least = signed(reported.least_size(found.printed))
-        ending += f". That comes from two rounded scores, so it may be as little as {least}"
+        ending += f". The paper rounded its scores, so its gain may be as little as {least}"
     return f"{opening}. Its true effect is probably between {low} and {high}, which {ending}."
 
 
