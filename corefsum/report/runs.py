@@ -177,9 +177,10 @@ def intervals_note(groups: Iterable[Runs]) -> str:
     elif unrepeated:
         over += f" (dialogues alone for {' and '.join(unrepeated)}, where no seed is repeated)"
     fewest, most = (pick(runs.comparisons for runs in groups) for pick in (min, max))
-    counts = f"{most}" if fewest == most else f"each study's {fewest} to {most}"
+    counts = f"{most}" if fewest == most else f"{fewest} to {most}"
     return (
-        f"Intervals cover 95% over {over}, widened for {counts} comparisons by Bonferroni's rule."
+        f"The 95% intervals allow for the luck of {over}. We widen them because a study makes "
+        f"{counts} comparisons, and one of so many could stand out by chance (Bonferroni's rule)."
     )
 
 

@@ -107,11 +107,11 @@ def test_a_caption_counts_seeds_only_in_the_studies_that_repeat_one(tmp_path):
     plant_baseline(tmp_path)
     plant(tmp_path, "attention", 1)
     caption, names = drawn_gains()
-    assert "over dialogues and seeds, " in caption and names == ["Coref-Attention"]
+    assert "luck of dialogues and seeds. " in caption and names == ["Coref-Attention"]
 
     plant(tmp_path, "base", **FULL)
     plant(tmp_path, "attention", 3, **FULL)
-    assert "over dialogues alone, as no seed is repeated" in drawn_gains()[0]
+    assert "luck of dialogues alone, as no seed is repeated" in drawn_gains()[0]
 
     plant(tmp_path, "gnn", 1)
     caption, names = drawn_gains()

@@ -336,7 +336,7 @@ def test_the_headline_explains_brackets_only_where_it_has_some(folder):
     plant(folder, "base")
     assert "Intervals" not in headline_table(Results(folder)).markdown()
     plant(folder, "attention", 1)
-    assert "over dialogues alone" in headline_table(Results(folder)).markdown()
+    assert "luck of dialogues alone" in headline_table(Results(folder)).markdown()
 
 
 def test_only_labels_make_a_summary_a_win():
