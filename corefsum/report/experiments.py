@@ -87,7 +87,8 @@ def _authors_code(results: Results) -> Outcome | None:
     if not (runs := _released_runs(results)):
         return None
     found = {_method(name): finding(runs, name) for name in RELEASED}
-    return _gains("When we followed the authors' code instead of their equations", found)
+    usual = "Our main runs follow the paper's equations, from which the authors' code differs."
+    return _gains(f"{usual} When we followed the code instead", found)
 
 
 def long_runs(results: Results) -> Runs | None:

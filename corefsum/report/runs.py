@@ -178,8 +178,9 @@ def intervals_note(groups: Iterable[Runs]) -> str:
         over += f" (dialogues alone for {' and '.join(unrepeated)}, where no seed is repeated)"
     fewest, most = (pick(runs.comparisons for runs in groups) for pick in (min, max))
     counts = f"{most}" if fewest == most else f"{fewest} to {most}"
+    study = "each study" if groups[1:] else "the whole study"
     return (
-        f"The 95% intervals allow for the luck of {over}. We widen them because a study makes "
+        f"The 95% intervals allow for the luck of {over}. They are widened because {study} makes "
         f"{counts} comparisons, and one of so many could stand out by chance (Bonferroni's rule)."
     )
 

@@ -101,8 +101,8 @@ def test_each_study_behind_the_answer_is_named(folder):
     ("gains", "sentence"),
     [
         ([0], "Five experiments"),
-        ([0, 0], "instead of their equations, we found no gain."),
-        ([3, 0], "instead of their equations, Coref-Attention did improve on plain BART."),
+        ([0, 0], "followed the code instead, we found no gain."),
+        ([3, 0], "followed the code instead, Coref-Attention did improve on plain BART."),
         ([-0.6, 0.6], "no gain showed, but the result for Coref-Transformer was unclear."),
     ],
 )
