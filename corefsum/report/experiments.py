@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corefsum.report.claims import Finding, finding
+from corefsum.report.claims import FEW_SEEDS, Finding, finding
 from corefsum.report.planted_check import planted_in_words
 from corefsum.report.positive_control import (
     FAILS,
@@ -155,12 +155,15 @@ def authors_links(results: Results) -> Table | None:
     """The gains of models that were tested again, with the links that the authors released."""
     if not (again := _with_authors_links(results)):
         return None
-    rows = [[label(name), *finding(runs, name)[:5]] for (_, name), runs in again.items()]
+    found = [(label(name), finding(runs, name)) for (_, name), runs in again.items()]
+    rows = [[model, *one[:5]] for model, one in found]
     columns: Columns = ["Model", "Verdict", "Seeds", Column("Reported", "+.1f")]
     note = (
         "Gains in ROUGE-2 F1 over BART-base. The models were trained on our resolver's links, and "
         f"tested with those that the authors released. {intervals_note(again.values())}"
     )
+    if any(one.note == FEW_SEEDS for _, one in found):
+        note += " Where too few seeds were repeated, a verdict is unclear whatever its interval."
     title = "Is there a gain with the authors' own links?"
     return Table(title, [*columns, gain_column("Measured"), "Source"], rows, note)
 

@@ -255,6 +255,9 @@ def gain_by_epoch(results: Results) -> Picture | None:
         scores.plot(epochs, seeds.T, color=look["color"], linewidth=0.4)
         scores.plot(epochs, seeds.mean(axis=0), label=label(name), **look)
     gains.axhline(0, color=GREY, linewidth=0.6)
+    claimed = reported.difference("rouge2", "attention") or 0
+    gains.axhline(claimed, color=look["color"], linestyle="--")
+    gains.annotate("reported", (1, claimed), (0, -3), textcoords="offset points", va="top")
     gains.plot(epochs, curves["attention"].mean(axis=0) - curves["base"].mean(axis=0), **look)
     scores.set(xlabel="Epoch", ylabel="Validation ROUGE-2")
     gains.set(xlabel="Epoch", ylabel="Coref-Attention's gain")
@@ -263,7 +266,8 @@ def gain_by_epoch(results: Results) -> Picture | None:
     figure.heading = "Does a gain appear with longer training?"
     figure.note = (
         f"On {runs.sizes['validation']} validation dialogues, after each pass over the training "
-        f"set. Thin lines are single seeds, and thick ones their means. {runs.about}"
+        "set. Thin lines are single seeds, and thick ones their means. The dashed line is the gain "
+        f"that the paper reports on the test dialogues. {runs.about}"
     )
     return figure
 

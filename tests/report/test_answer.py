@@ -130,7 +130,8 @@ def test_longer_training(folder, gain, curve, sentence):
     results = Results(folder)
     assert sentence in short_answer(results) and results.lead.name == "full"
     assert trained(results, "attention").measured.value == pytest.approx(0)
-    drawn = plots.gain_by_epoch(results).axes[1].lines[-1].get_ydata()
+    *_, claimed, drawn = (line.get_ydata() for line in plots.gain_by_epoch(results).axes[1].lines)
+    assert claimed[0] == pytest.approx(1.6)
     assert drawn.tolist() == [ours - plain for ours, plain in zip(curve, PEAKED, strict=True)]
 
 
@@ -145,6 +146,13 @@ def test_the_authors_links_count_only_for_the_same_weights_and_once_all_are_ther
     results = Results(folder)
     assert "own links, Coref-Attention (longer training) did improve" in short_answer(results)
     assert authors_links(results).frame["Measured"].tolist() == pytest.approx([0, 0, 3])
+    assert "too few seeds" not in authors_links(results).note
+
+
+def test_the_table_of_the_authors_links_says_why_one_seed_is_unclear(folder):
+    retest(converged(folder, 0, seeds=[1])[0], 3)
+    table = authors_links(Results(folder))
+    assert table.frame["Verdict"].tolist() == ["unclear"] and "too few seeds" in table.note
 
 
 @pytest.mark.parametrize(
