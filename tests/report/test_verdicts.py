@@ -334,7 +334,7 @@ def test_the_headline_shows_a_larger_baseline_that_has_no_variant_yet(folder):
 
 def test_the_headline_explains_brackets_only_where_it_has_some(folder):
     plant(folder, "base")
-    assert "Intervals" not in headline_table(Results(folder)).markdown()
+    assert "intervals" not in headline_table(Results(folder)).markdown().lower()
     plant(folder, "attention", 1)
     assert "luck of dialogues alone" in headline_table(Results(folder)).markdown()
 
