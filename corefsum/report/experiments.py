@@ -163,7 +163,7 @@ def authors_links(results: Results) -> Table | None:
         f"tested with those that the authors released. {intervals_note(again.values())}"
     )
     if any(one.note == FEW_SEEDS for _, one in found):
-        note += " Where too few seeds were repeated, a verdict is unclear whatever its interval."
+        note += " With too few seeds, we call a result unclear whatever its interval shows."
     title = "Is there a gain with the authors' own links?"
     return Table(title, [*columns, gain_column("Measured"), "Source"], rows, note)
 
