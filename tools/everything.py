@@ -104,7 +104,7 @@ def everything(overrides: str, keep: bool, with_paper: bool) -> list[Entry]:
             hidden,
             "analysis/planted_links",
             partial(planted_links.measure, hidden),
-            planted_links.is_stored,
+            partial(planted_links.is_stored, hidden),
         ),
         *(Training(Run(full, name), [authors, equal]) for name in RELEASED),
         *(

@@ -6,7 +6,8 @@ from pathlib import Path
 from corefsum.errors import exit_on_mistakes
 from corefsum.inference.evaluator import Evaluator
 from corefsum.model.reader import clusters_for
-from corefsum.storage import home, write_json
+from corefsum.storage import home, read_json, write_json
+from corefsum.study.keeping import why_unfit
 from corefsum.study.study import Study
 from corefsum.training.building import build_model
 from corefsum.training.trainer import Trainer
@@ -34,7 +35,11 @@ def validation_loss(study: Study) -> float:
 
 
 def is_stored() -> bool:
-    return (home() / STORED).exists()
+    def changed(path: Path) -> list[str]:
+        tried = (values := read_json(path)["values"])["trial"], tuple(values["validation_loss"])
+        return [] if tried == (TRIAL, FORMATS) else ["the trial"]
+
+    return not why_unfit(home() / STORED, changed)
 
 
 def compare_formats() -> Path:

@@ -3,6 +3,7 @@
 import random
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from corefsum.coref.clusters import Clusters
 from corefsum.coref.rules import resolve_by_rules
@@ -11,8 +12,9 @@ from corefsum.errors import exit_on_mistakes
 from corefsum.inference.evaluator import Evaluator
 from corefsum.report.planted_check import MODELS, SPEAKERS, STORED
 from corefsum.settings import OPERATIONAL, Settings
-from corefsum.storage import home, write_json
+from corefsum.storage import home, read_json, write_json
 from corefsum.study.identity import provenance
+from corefsum.study.keeping import why_unfit
 from corefsum.study.study import Study
 from corefsum.training.building import build_model
 from corefsum.training.trainer import Trainer
@@ -45,8 +47,16 @@ def count_right(settings: Settings, name: str, train: Linked, test: Linked) -> i
     return sum(text.startswith(f"{chat.turns[-1].speaker} ") for text, (chat, _) in pairs)
 
 
-def is_stored() -> bool:
-    return (home() / "results" / STORED).exists()
+def is_stored(study: Study) -> bool:
+    def changed(path: Path) -> list[str]:
+        stored = Settings().model_dump(mode="json") | read_json(path)["inputs"]["settings"]
+        return [name for name, value in _settings(study).items() if stored[name] != value]
+
+    return not why_unfit(home() / "results" / STORED, changed)
+
+
+def _settings(study: Study) -> dict[str, Any]:
+    return study.settings.model_dump(mode="json", exclude=OPERATIONAL)
 
 
 def measure(study: Study) -> Path:
@@ -55,7 +65,7 @@ def measure(study: Study) -> Path:
     splits = (planted_chats(len(study.corpus[s]), s) for s in ("train", "validation"))
     train, test = ([(chat, resolve_by_rules(chat)) for chat in chats] for chats in splits)
     right = {name: count_right(settings, name, train, test) for name in MODELS}
-    inputs = {"settings": settings.model_dump(mode="json", exclude=OPERATIONAL)} | provenance()
+    inputs = {"settings": _settings(study)} | provenance()
     values = {"chats": len(test), "right": right}
     write_json(path := home() / "results" / STORED, {"inputs": inputs, "values": values})
     return path

@@ -18,9 +18,10 @@ from corefsum.evaluation.records import read_record
 from corefsum.model.variants import VARIANTS
 from corefsum.settings import PROFILES
 from corefsum.storage import digest
+from corefsum.study.study import Study
 from corefsum.training.processes import stop_requests
 from corefsum.training.trainer import Trainer
-from tools import estimate, pipeline, queueing, selection
+from tools import estimate, name_formats, pipeline, planted_links, queueing, selection
 from tools.entries import Tool, Training
 from tools.everything import everything
 from tools.measurements import Run
@@ -105,6 +106,15 @@ def test_the_list_makes_every_committed_record_and_finds_it_stored(monkeypatch):
     assert {path for path in unlisted if "-resolver" not in path.name} == {
         results / "large/shipped"
     }
+
+
+def test_a_stored_trial_counts_only_for_the_settings_that_made_it(monkeypatch):
+    monkeypatch.setenv("COREFSUM_HOME", str(REPOSITORY))
+    assert planted_links.is_stored(Study("hidden-speakers", "generation_batch=2"))
+    assert not planted_links.is_stored(Study("hidden-speakers", "epochs=2"))
+    assert name_formats.is_stored()
+    monkeypatch.setattr(name_formats, "FORMATS", (*name_formats.FORMATS, "{name}"))
+    assert not name_formats.is_stored()
 
 
 @needs_links
