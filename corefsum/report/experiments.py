@@ -41,12 +41,13 @@ def _method(variant: str) -> str:
 def _gains(setting: str, found: Mapping[str, Finding]) -> Outcome:
     gained = [name for name, one in found.items() if one.verdict is Verdict.CONFIRMED]
     unclear = [name for name, one in found.items() if one.verdict is Verdict.UNCLEAR]
+    which = f" for {listed(found)}" if len(found) == 1 else ""  # not to speak for all three
     if gained:
         line = f"{setting}, {listed(gained)} did improve on plain BART."
     elif not unclear:
-        line = f"{setting}, we found no gain."
+        line = f"{setting}, we found no gain{which}."
     elif len(unclear) == len(found):
-        line = f"{setting}, the result was unclear."
+        line = f"{setting}, the result{which} was unclear."
     else:
         line = f"{setting}, no gain showed, but the result for {listed(unclear)} was unclear."
     return Outcome(line, " ".join(gain_in_words(*pair) for pair in found.items()), bool(gained))
@@ -136,9 +137,9 @@ def _with_authors_links(results: Results) -> dict[tuple[Runs | None, str], Runs]
 
 
 def _authors_links(results: Results) -> Outcome | None:
-    setting, runs = "With the authors' own links", long_runs(results)
-    if runs and runs.is_full_scale:
-        return _gains(setting, {label(n): finding(runs, n) for n in FUSIONS if runs.has(n)})
+    if (runs := long_runs(results)) and runs.is_full_scale:
+        found = {label(name): finding(runs, name) for name in FUSIONS if runs.has(name)}
+        return _gains("With the authors' own links", found)
     planned = {(_released_runs(results), name): "authors' code" for name in RELEASED}
     planned[runs, "attention"] = "longer training"
     if not (again := _with_authors_links(results)).keys() >= planned.keys():
@@ -147,16 +148,15 @@ def _authors_links(results: Results) -> Outcome | None:
         f"{_method(name)} ({kind})": finding(again[study, name], name)
         for (study, name), kind in planned.items()
     }
-    outcome = _gains(setting, found)
-    return outcome._replace(detail=f"{outcome.detail} These models were trained on our links.")
+    return _gains("When we trained with our links and tested with the authors' own", found)
 
 
 def authors_links(results: Results) -> Table | None:
     """The gains of models that were tested again, with the links that the authors released."""
     if not (again := _with_authors_links(results)):
         return None
-    found = [(label(name), finding(runs, name)) for (_, name), runs in again.items()]
-    rows = [[model, *one[:5]] for model, one in found]
+    found = [(name, finding(runs, name)) for (_, name), runs in again.items()]
+    rows = [[_method(n) + " (authors' code)" * (n in RELEASED), *one[:5]] for n, one in found]
     columns: Columns = ["Model", "Verdict", "Seeds", Column("Reported", "+.1f")]
     note = (
         "Gains in ROUGE-2 F1 over BART-base. The models were trained on our resolver's links, and "
@@ -212,7 +212,7 @@ EXPERIMENTS = (
         _authors_links,
     ),
     Experiment(
-        "hiding who speaks",
+        "hiding the speakers' names",
         "Your models may not carry the links at all.",
         "Hide who speaks, so that only the links say it, and see what each model wins back.",
         control_outcome,

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from corefsum.report import reported
 from corefsum.report.claims import FEW_SEEDS, SMALLER, Finding, finding, rescoring_claim, trained
-from corefsum.report.experiments import EXPERIMENTS, Outcome
+from corefsum.report.experiments import EXPERIMENTS, Outcome, long_runs
 from corefsum.report.planted_check import planted_in_words
 from corefsum.report.reported import FUSIONS
 from corefsum.report.results import Results
@@ -82,14 +82,15 @@ def _counted(names: Sequence[str], noun: str) -> str:
     return f"{COUNTS[len(names)].capitalize()} {noun}{'s' if names[1:] else ''}"
 
 
-def _further_tests(results: Results, outcomes: Mapping[str, Outcome | None]) -> list[str]:
+def _further_tests(results: Results, outcomes: Mapping[str, Outcome | None]) -> str:
     sentences = [one.line for one in outcomes.values() if one and not one.is_only_named]
     if planted := planted_in_words(results):
         sentences.append(planted)
     if empty := [name for name, one in outcomes.items() if one and one.is_only_named]:
         tests = f"{_counted(empty, 'test')} of whether links matter in real chats"
         sentences.append(f"{tests} settled nothing: {listed(empty)}.")
-    return sentences
+    bullets = "\n".join(f"- {sentence}" for sentence in sentences)
+    return bullets and f"We also tested objections to our study:\n\n{bullets}"
 
 
 def _still_open(results: Results, outcomes: Mapping[str, Outcome | None]) -> list[str]:
@@ -107,6 +108,11 @@ def _still_open(results: Results, outcomes: Mapping[str, Outcome | None]) -> lis
     if waiting := [name for name, one in outcomes.items() if not one]:
         state = f"{'are' if waiting[1:] else 'is'} not finished: {listed(waiting)}"
         sentences.append(f"{_counted(waiting, 'experiment')} that could change our answer {state}.")
+    if not ((runs := long_runs(results)) and runs.is_full_scale):
+        sentences.append(
+            f"The paper's full training, {reported.EPOCHS} epochs on all of SAMSum with its own "
+            "links, needs a GPU. We have not run it, and it could still show a gain."
+        )
     return sentences
 
 
@@ -116,12 +122,12 @@ def short_answer(results: Results) -> str:
     outcomes = {experiment.name: experiment.outcome(results) for experiment in EXPERIMENTS}
     runs = "main runs" if any(one and one.shows_gain for one in outcomes.values()) else "runs"
     paragraphs = (
-        [f"**{_opening(found, runs)}**", *_evidence(found)],
-        _set_up(results, found),
+        " ".join([f"**{_opening(found, runs)}**", *_evidence(found)]),
+        " ".join(_set_up(results, found)),
         _further_tests(results, outcomes),
-        _still_open(results, outcomes),
+        " ".join(_still_open(results, outcomes)),
     )
-    return "\n\n".join(" ".join(sentences) for sentences in paragraphs if sentences)
+    return "\n\n".join(filter(None, paragraphs))
 
 
 def headline_table(results: Results) -> Table:

@@ -36,7 +36,7 @@ def planted_in_words(results: Results) -> str:
         return f"On {setting}, even plain BART beat chance, so that check is faulty."
     if failed := [label(name) for name in LINKED if shares[name].low <= CHANCE]:
         return f"On {setting}, {listed(failed)} did not learn to use it."
-    return f"The links do reach our models: on {setting}, all three methods learned to use it."
+    return f"Our models can read links: on {setting}, all three methods learned to use it."
 
 
 def planted_links(results: Results) -> Table | None:

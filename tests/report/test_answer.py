@@ -76,6 +76,7 @@ def test_the_short_answer_follows_the_verdicts(folder, gains, seeds, sentences):
     assert [sentence for sentence in sentences if sentence not in answer] == []
     assert ("one epoch where the paper used 20" in answer) == bool(gains)
     assert "Five experiments that could change our answer are not finished" in answer
+    assert "We have not run it, and it could still show a gain" in answer
     assert "may lie in the baseline" not in answer, "this baseline is below the paper's"
 
 
@@ -85,6 +86,7 @@ def test_the_papers_own_set_up_takes_the_headline_and_settles_two_objections(fol
     answer = short_answer(results := Results(folder))
     assert "adding coreference improved" in answer and "one epoch" not in answer
     assert "for 20 epochs, as the paper did, and with the authors' own" in answer
+    assert "We have not run it" not in answer
     assert "Three experiments" in answer and "longer training" not in answer
     assert "20 epochs, as the paper did" in " ".join(in_words(results, "gnn").split())
 
@@ -117,8 +119,8 @@ def test_the_authors_code(folder, gains, sentence):
 @pytest.mark.parametrize(
     ("gain", "curve", "sentence"),
     [
-        (0, PEAKED, "After 7 epochs on 2,048 SAMSum dialogues, we found no gain. The links"),
-        (0, RISING, "we found no gain. Validation scores were still rising"),
+        (0, PEAKED, "7 epochs on 2,048 SAMSum dialogues, we found no gain for Coref-Attention.\n"),
+        (0, RISING, "no gain for Coref-Attention. Validation scores were still rising"),
         (3, PEAKED, "dialogues, Coref-Attention did improve on plain BART."),
     ],
 )
@@ -141,10 +143,10 @@ def test_the_authors_links_count_only_for_the_same_weights_and_once_all_are_ther
     for place in places:
         retest(place, 0 if "full" in place.parts else 3)
     retest(last, 3, weights="of another model")
-    assert "With the authors' own links" not in objections(Results(folder))
+    assert (tested := "tested with the authors' own, ") not in objections(Results(folder))
     retest(last, 3)
     results = Results(folder)
-    assert "own links, Coref-Attention (longer training) did improve" in short_answer(results)
+    assert f"{tested}Coref-Attention (longer training) did improve" in short_answer(results)
     assert authors_links(results).frame["Measured"].tolist() == pytest.approx([0, 0, 3])
     assert "too few seeds" not in authors_links(results).note
 
@@ -161,7 +163,7 @@ def test_the_table_of_the_authors_links_says_why_one_seed_is_unclear(folder):
         (4, [3, 3, 3, 3], "Named (not in the paper) won back part of the loss"),
         (4, [0, 3, 3, 3], "Coref-GNN won back little or nothing, so our code may have a bug"),
         (0.9, [0.1] * 4, "Named (not in the paper) was unclear."),
-        (0, [3, 3, 3, 3], "in real chats settled nothing: hiding who speaks"),
+        (0, [3, 3, 3, 3], "in real chats settled nothing: hiding the speakers' names"),
         (4, [3, 3, 3], "Five experiments"),
     ],
 )
