@@ -22,7 +22,7 @@ from corefsum.report.results import Results
 from corefsum.report.runs import CONTROLS, Runs, intervals_note, label
 from corefsum.report.table import Column, Columns, Table, gain_column
 from corefsum.report.verdicts import Verdict
-from corefsum.report.wording import gain_in_words, listed
+from corefsum.report.wording import gain_in_words, listed, signed
 
 RELEASED = ("attention-released", "transformer-released")
 
@@ -111,8 +111,14 @@ def _longer_training(results: Results) -> Outcome | None:
     if not (runs := long_runs(results)):
         return None
     setting = f"After {runs.settings['epochs']} epochs on {runs.data}"
-    outcome = _gains(setting, {label("attention"): finding(runs, "attention")})
+    found, plain = finding(runs, "attention"), runs.seed_means("rouge2")
+    outcome = _gains(setting, {label("attention"): found})
     line, detail = outcome.line, outcome.detail
+    if found.verdict is Verdict.UNCLEAR and len(plain) > 1:
+        line += (
+            f" We measured {signed(found.measured.value)}, but plain BART's own score differed "
+            f"by {np.ptp(plain):.1f} from run to run."
+        )
     curves = [validation_curves(runs, name).mean(axis=0) for name in ("base", "attention")]
     if any(curve.argmax() == len(curve) - 1 for curve in curves):
         line += " Validation scores were still rising, so longer training could change that."

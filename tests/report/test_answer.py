@@ -137,6 +137,14 @@ def test_longer_training(folder, gain, curve, sentence):
     assert drawn.tolist() == [ours - plain for ours, plain in zip(curve, PEAKED, strict=True)]
 
 
+def test_longer_training_gives_the_gap_between_seeds_that_leaves_it_unclear(folder):
+    for seed, luck in ((1, -0.7), (2, 0.7)):
+        plant(folder, "base", luck, seed, history=history(PEAKED, 0, seed), **CONVERGED)
+        plant(folder, "attention", -0.3, seed, history=history(PEAKED, 1, seed), **CONVERGED)
+    sentence = "was unclear. We measured −0.3, but plain BART's own score differed by 1.4"
+    assert sentence in short_answer(Results(folder))
+
+
 def test_the_authors_links_count_only_for_the_same_weights_and_once_all_are_there(folder):
     study(folder, [0, 0, 0], **FULL)
     *places, last = [*(plant(folder, name, **FULL) for name in RELEASED), *converged(folder, 0)]
