@@ -110,8 +110,8 @@ def _still_open(results: Results, outcomes: Mapping[str, Outcome | None]) -> lis
         sentences.append(f"{_counted(waiting, 'experiment')} that could change our answer {state}.")
     if not ((runs := long_runs(results)) and runs.is_full_scale):
         sentences.append(
-            f"The paper's full training, {reported.EPOCHS} epochs on all of SAMSum with its own "
-            "links, needs a GPU. We have not run it, and it could still show a gain."
+            f"The paper's full training, {reported.EPOCHS} epochs on all of SAMSum with the "
+            "authors' links, needs a GPU. We have not run it, and it could still show a gain."
         )
     return sentences
 
