@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from corefsum.report import reported
 from corefsum.report.claims import FEW_SEEDS, SMALLER, Finding, finding, rescoring_claim, trained
-from corefsum.report.experiments import EXPERIMENTS, Outcome, long_runs
+from corefsum.report.experiments import EXPERIMENTS, Outcome
 from corefsum.report.planted_check import planted_in_words
 from corefsum.report.reported import FUSIONS
 from corefsum.report.results import Results
@@ -108,7 +108,7 @@ def _still_open(results: Results, outcomes: Mapping[str, Outcome | None]) -> lis
     if waiting := [name for name, one in outcomes.items() if not one]:
         state = f"{'are' if waiting[1:] else 'is'} not finished: {listed(waiting)}"
         sentences.append(f"{_counted(waiting, 'experiment')} that could change our answer {state}.")
-    if not ((runs := long_runs(results)) and runs.is_full_scale):
+    if not any(runs.is_full_scale and runs.others for runs in results.groups):
         sentences.append(
             f"The paper's full training, {reported.EPOCHS} epochs on all of SAMSum with the "
             "authors' links, needs a GPU. We have not run it, and it could still show a gain."

@@ -91,6 +91,12 @@ def test_the_papers_own_set_up_takes_the_headline_and_settles_two_objections(fol
     assert "20 epochs, as the paper did" in " ".join(in_words(results, "gnn").split())
 
 
+def test_one_seed_of_the_papers_training_counts_as_having_run_it(folder):
+    study(folder, [0, 0, 0], seeds=[0], history=history(PEAKED), **PAPER)
+    answer = short_answer(Results(folder))
+    assert "for 20 epochs, as the paper did" in answer and "We have not run it" not in answer
+
+
 def test_each_study_behind_the_answer_is_named(folder):
     study(folder, [0], **FULL)
     study(folder, [0, 0, 0])
